@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve
 
 from ..checker.compiler import compile_tree, warnings_of
 from ..diagnostics import Advice, Diagnostic, DiceError, LimitError, error, shorten
@@ -23,6 +23,7 @@ from ..report.labels import numbered
 from ..report.study import Axis, Distribution, Study
 from ..roller.draws import Draws
 from ..roller.machine import Machine
+from ..sealed import sealed
 from ..syntax import tree
 from ..syntax.grammar import lex
 from ..values import spell
@@ -37,7 +38,7 @@ _UNITS_PER_OPERATION = 10
 _UNITS_PER_STEP = 0.5
 
 
-@frozen
+@sealed
 class Question:
     """With a `budget`, which other questions may share, checking and sampling are charged to it too."""
 

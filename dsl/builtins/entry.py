@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from math import inf
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ..diagnostics import Span
 from ..emitter import convert
 from ..emitter.context import Context
 from ..emitter.typed import SOME_DICE, Basic, Pool, Scalar, Value
 from ..program.operations import Body, EachDie, Fold, Node, Operation, Tally, constant
+from ..sealed import sealed
 from ..values import EVERY_FACE, TOP, Datum, Faces
 
 BUILTIN_FACES = {"top": TOP, "bottom": Faces(bottom=True)}
@@ -34,7 +35,7 @@ class BuiltinParameter(NamedTuple):
         return EVERY_FACE if self.sort == "faces" else None
 
 
-@frozen
+@sealed
 class Builtin:
     """`gives` is "pool", "number", "faces" or "any"."""
 
@@ -94,7 +95,7 @@ def some_of(dice: Pool, node: Node) -> Pool:
     return evolve(dice, node=node, kinds=dict.fromkeys(dice.kinds))
 
 
-@frozen
+@sealed
 class Usage:
     """One call of a built-in, with its arguments checked and matched to parameters."""
 

@@ -1,6 +1,5 @@
 """An expression, its rulesets and its outside values to a program."""
 
-from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ from attrs import evolve
 from ..diagnostics import Diagnostic, DiceError, Span, error, shorten
 from ..emitter import convert
 from ..emitter.context import Context, Run
+from ..emitter.locals import Locals
 from ..emitter.typed import NOWHERE, UNKNOWN, Fields, Items, Pool, Scalar, Unknown, Value
 from ..library.ruleset import Ruleset, Scope
 from ..library.typed_rules import TypedRules
@@ -49,7 +49,7 @@ def compile_tree(
     run = Run(limits)
     declared = expr.declarations if isinstance(expr, tree.TypedText) else ()
     typed = TypedRules.fresh(scope, declared) if declared or isinstance(scope, TypedRules) else None
-    context = Context(run, typed, ChainMap(typed.values)) if typed else Context(run, scope)
+    context = Context(run, typed, Locals(typed.values)) if typed else Context(run, scope)
     if typed and isinstance(expr, tree.Block):
         expr = tree.TypedText(expr.span, expr.statements, expr.result)
     importer = Importer(context, expr.span)

@@ -35,27 +35,29 @@ from . import calls, fixed, inlining, kinds, lookup, loops, operators, other_rea
 
 def finish(checking: Checking[T]) -> T:
     """Run a check, and the checks of all the parts that it asks for."""
-    stack: list[tuple[Checking[Any], tuple[tree.Expr, Context] | None]] = [(checking, None)]
+    waiting: list[tuple[Checking[Any], tuple[tree.Expr, Context] | None]] = []
+    current: Checking[Any] = checking
+    checked: tuple[tree.Expr, Context] | None = None
     value: Any = None
     while True:
-        current, asked = stack[-1]
         try:
             asked = expr, context = current.send(value)
         except StopIteration as done:
-            stack.pop()
             value = done.value
+            if checked is None:
+                result: T = value
+                return result
+            expr, context = checked
+            current, checked = waiting.pop()
         else:
             context.spend(1, expr.span)
             value = _CHECKS[type(expr)](expr, context)
-            if isinstance(value, GeneratorType):
-                stack.append((value, asked))
-                value = None
+            if type(value) is GeneratorType:
+                waiting.append((current, checked))
+                current, checked, value = value, asked, None
                 continue
-        if asked is None:
-            result: T = value
-            return result
-        if observe := asked[1].run.observe:
-            observe(asked[0], value, asked[1])
+        if observe := context.run.observe:
+            observe(expr, value, context)
 
 
 def check(expr: tree.Expr, context: Context) -> Value:
@@ -69,8 +71,7 @@ def _group(expr: tree.Group, context: Context) -> Checking[Value]:
 
 
 def _name(expr: tree.Name, context: Context) -> Value | Checking[Value]:
-    if expr.key in context.locals:
-        local = context.locals[expr.key]
+    if (local := context.locals.find(expr.key)) is not None:
         if isinstance(local, LocalKind):
             return _roll(tree.DiceRoll(expr.span, None, expr), context)
         if isinstance(local, Absent):

@@ -1,12 +1,12 @@
 """The fixed parts of a file, worked out on first use: such as constants and parameters' types."""
 
-from collections import ChainMap
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..diagnostics import Diagnostic
 from ..emitter import convert, leaves
 from ..emitter.context import Checking, Context, Deferred, Local
+from ..emitter.locals import Locals
 from ..emitter.typed import UNKNOWN, Basic, Fields, Pool, Unknown, Value
 from ..library.ruleset import Symbol
 from ..names import did_you_mean, listing
@@ -35,9 +35,9 @@ _TYPE_SLIPS = {
 }
 
 
-def names_around(symbol: Symbol) -> ChainMap[str, Local]:
+def names_around(symbol: Symbol) -> Locals[Local]:
     """What the body of a rule or table starts with."""
-    return ChainMap({}, *symbol.ruleset.around)
+    return Locals({}, *symbol.ruleset.around)
 
 
 class _OnlyFixed(dict[str, Local]):
@@ -84,7 +84,7 @@ def settled(
         return UNKNOWN
     run.active[symbol] = None
     around = (_OnlyFixed(values, context, symbol) for values in symbol.ruleset.around)
-    result = yield from work(Context(run, symbol.ruleset, ChainMap({}, *around), settling=True))
+    result = yield from work(Context(run, symbol.ruleset, Locals({}, *around), settling=True))
     del run.active[symbol]
     # Only a sound result outlives this check.
     (run.known if run.problems else symbol.ruleset.settled)[part] = result

@@ -1,12 +1,12 @@
 """Write out a call of a rule or a table."""
 
-from collections import ChainMap
 from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
 from ..diagnostics import Span, one_line
 from ..emitter.context import Checking, Context, Deferred, Reach
+from ..emitter.locals import Locals
 from ..emitter.typed import (
     UNKNOWN,
     Absent,
@@ -138,7 +138,7 @@ def _write_out(
             run.reused += known[1]
             inside.spend(known[1], span)
             return known[0]
-        inside = evolve(inside, locals=ChainMap(), guard=None, reach=Reach.ALWAYS)
+        inside = evolve(inside, locals=Locals(), guard=None, reach=Reach.ALWAYS)
         inside.locals.update((name, value) for name, (value, _) in stand_ins.items())
     before = run.operations
     run.active[symbol] = None

@@ -27,7 +27,7 @@ _Parts = list[range | list[Option]]
 
 
 def local_kind(context: Context, expr: tree.Expr) -> LocalKind | None:
-    found = context.locals.get(expr.key) if isinstance(expr, tree.Name) else None
+    found = context.locals.find(expr.key) if isinstance(expr, tree.Name) else None
     return found if isinstance(found, LocalKind) else None
 
 

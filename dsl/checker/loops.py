@@ -94,7 +94,7 @@ def _around(context: Context | None) -> Iterator[Context]:
         context = context.outer
 
 
-@define
+@define(eq=False, repr=False, slots=False)
 class _Carried:
     """A field that a round reads before it sets it: its first value, and a value of its widest type."""
 

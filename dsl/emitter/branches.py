@@ -1,16 +1,15 @@
 """Make one value of the branches of an `if` or the rows of a table."""
 
-from attrs import frozen
-
 from ..diagnostics import Span
 from ..program.operations import Node, constant
+from ..sealed import sealed
 from ..values import Choice, Kind
 from . import convert
 from .context import Context
 from .typed import UNKNOWN, Basic, Fields, Items, Pool, Scalar, Type, Unknown, Value, blank, describe
 
 
-@frozen
+@sealed
 class Arm:
     context: Context
     value: Value

@@ -4,12 +4,11 @@ Checking is written as generators: `value = yield expr, context` has a part chec
 a stack of their own (see checker/expressions.py), so deep programs never meet Python's recursion limit.
 """
 
-from collections import ChainMap
 from collections.abc import Callable, Generator, Hashable, Iterable
 from enum import IntEnum
 from typing import Any, TypeVar
 
-from attrs import Factory, define, evolve, frozen
+from attrs import Factory, define, evolve
 
 from ..diagnostics import Diagnostic, DiceError, Fault, Span
 from ..library.ruleset import Scope, Symbol
@@ -18,7 +17,10 @@ from ..program import checks, evaluation, operations as ops, primitives
 from ..program.operations import Body, Node, constant
 from ..program.results import Wording
 from ..program.sites import Frame, Site
+from ..sealed import sealed
 from ..syntax import tree
+from ..values import Datum
+from .locals import Locals
 from .typed import NOWHERE, UNKNOWN, ZERO, Absent, LocalKind, Pool, Scalar, Unknown, Value
 
 T = TypeVar("T")
@@ -33,7 +35,7 @@ class Reach(IntEnum):
     NEVER = 2
 
 
-@define
+@define(eq=False, repr=False, slots=False)
 class Run:
     """What one check of an expression or a file has gathered.
 
@@ -66,13 +68,13 @@ class Run:
             raise DiceError(*self.problems)
 
 
-@frozen
+@sealed
 class Context:
     """`settling` is set outside any rule's body, where everything must come out as a constant."""
 
     run: Run
     scope: Scope
-    locals: "ChainMap[str, Local]" = Factory(ChainMap)
+    locals: "Locals[Local]" = Factory(Locals)
     nodes: list[Node] = Factory(list)
     guard: tuple[Node, int] | None = None
     reach: Reach = Reach.ALWAYS
@@ -117,9 +119,16 @@ class Context:
 
     def arm(self, selector: Node, index: int) -> "Context":
         """The context of the branch that is taken when `selector` gives `index`."""
-        if selector.is_constant:
-            return self if selector.value == index else evolve(self, reach=Reach.NEVER)
-        return evolve(self, guard=(selector, index), reach=max(self.reach, Reach.MAYBE))
+        if not selector.is_constant:
+            return self._at((selector, index), max(self.reach, Reach.MAYBE))
+        return self if selector.value == index else self._at(self.guard, Reach.NEVER)
+
+    def _at(self, guard: tuple[Node, int] | None, reach: Reach) -> "Context":
+        # Spelled out, as evolve takes five times as long and each branch needs one.
+        return Context(
+            self.run, self.scope, self.locals, self.nodes, guard, reach,
+            self.frame, self.outer, self.level, self.settling,
+        )  # fmt: skip
 
     def inside_body(self) -> "Context":
         reach = max(self.reach, Reach.MAYBE)
@@ -149,24 +158,28 @@ class Context:
             return NOWHERE
         if NOWHERE in args:
             return NOWHERE
-        is_known = (self.settling or not shown) and all(arg.is_constant for arg in args)
+        values = _values(args) if self.settling or not shown else None
         if (
             self.outer
             and isinstance(op, ops.Tally)
-            and not is_known
+            and values is None
             and all(a.level < self.level for a in args)
         ):
             # It is the same on every pass, and the odds then depend on a number instead of a whole pool.
             return self.outer.emit(site, op, *args, shown=shown)
         node = Node(op, args, self.guard, site, shown, self.level)
-        if is_known and isinstance(op, ops.Pure) and (folded := self._fold(node, op, site.span)):
+        if values is not None and isinstance(op, ops.Pure) and (folded := self._fold(node, op, values)):
             return folded
         self.nodes.append(node)
         return node
 
-    def _fold(self, node: Node, op: ops.Pure, span: Span) -> Node | None:
-        values = [arg.value for arg in node.args]
-        self.spend(sum(len(value) for value in values if isinstance(value, tuple | str)) // 8, span)
+    def _fold(self, node: Node, op: ops.Pure, values: list[Datum]) -> Node | None:
+        size = 0
+        for value in values:
+            if type(value) is tuple or type(value) is str:
+                size += len(value)
+        if size and node.site:
+            self.spend(size // 8, node.site.span)
         try:
             value = evaluation.function(op, self.run.limits)(*values)
             return Node(ops.Constant(value, node, None, any(map(_is_of_dice, node.args))))
@@ -204,11 +217,21 @@ class Context:
         self.emit(span, checks.require(help), holds, constant(message))
 
 
+def _values(nodes: Iterable[Node]) -> list[Datum] | None:
+    """None unless all are known."""
+    values = []
+    for node in nodes:
+        if type(op := node.op) is not ops.Constant:
+            return None
+        values.append(op.value)
+    return values
+
+
 def _is_of_dice(node: Node) -> bool:
     return type(op := node.op) is ops.Constant and (op.is_of_dice or type(op.value) is tuple)
 
 
-@frozen(eq=False)
+@sealed
 class Deferred:
     """The argument of a `roll` parameter. `active` has the rules that its caller was inside."""
 

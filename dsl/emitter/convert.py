@@ -2,8 +2,6 @@
 
 import re
 
-from attrs import evolve
-
 from ..diagnostics import Span
 from ..names import listing
 from ..program import checks, operations as ops, primitives
@@ -163,7 +161,7 @@ def without_modifier(context: Context, dice: Pool, span: Span, name: str) -> Poo
             frame = frame.parent
         rule = context.site(span).for_user()[1] or name
         context.emit(site, checks.no_modifier(rule, kind, frame.flat if frame else None), dice.modifier)
-    return evolve(dice, modifier=ZERO, modifier_site=None)
+    return Pool(dice.node, dice.kinds, shows=dice.shows)
 
 
 def of_kind(context: Context, dice: Pool, kind: Kind, span: Span, shown: bool = False) -> Pool:

@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Mapping
 from enum import Enum
 
-from attrs import Factory, field, frozen
+from attrs import Factory, field
 
 from ..diagnostics import Span
 from ..program import operations as ops
 from ..program.operations import Node, constant
 from ..program.sites import Site
+from ..sealed import sealed
 from ..values import Choice, Faces, Kind, Option
 
 
@@ -30,7 +31,7 @@ ZERO = constant(0)
 ANY_KIND = Kind("any", ())
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Unknown:
     """Fits everywhere, so that one mistake gives one message."""
 
@@ -38,7 +39,7 @@ class Unknown:
 UNKNOWN = Unknown()
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Scalar:
     """`dash` marks a number written like `5-6`, which is refused as faces.
 
@@ -51,7 +52,7 @@ class Scalar:
     of_total: bool = False
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Pool:
     """A pool. `kinds` has every kind that it may hold, with the number of dice if that is fixed.
 
@@ -74,7 +75,7 @@ class Pool:
         return self.modifier.known(int) != 0
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Items:
     """A list. With a `length`, only that many of the items are there."""
 
@@ -83,7 +84,7 @@ class Items:
     extent: tuple[int, int] = field(default=Factory(lambda self: _extent(self.items), takes_self=True))
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Fields:
     """A record: each folded name with its spelling and value."""
 
@@ -102,7 +103,7 @@ Value = Unknown | Scalar | Pool | Items | Fields
 SOME_DICE = Pool(NOWHERE, {ANY_KIND: None})
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Absent:
     """An optional parameter that was left out. Reading it is an error, after which `blank` stands in."""
 
@@ -110,7 +111,7 @@ class Absent:
     blank: Value
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class LocalKind:
     """A die or deck that a block declares."""
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field
 
 from ..program import operations as ops
+from ..sealed import sealed
 from ..values import Die
 
 # Weights by outcome, and their denominator.
@@ -16,7 +17,7 @@ REROLLABLE = ops.EachDie(
 )
 
 
-@frozen(eq=False)
+@sealed
 class Chance(ops.Compute):
     """(values…): a random step. Its `function` is what it gives outside its branch."""
 
@@ -26,21 +27,21 @@ class Chance(ops.Compute):
     draws = True
 
 
-@frozen(eq=False)
+@sealed
 class Item(ops.Compute):
     """(values): one of several values that a step gives together."""
 
     place: int = 0
 
 
-@frozen(eq=False)
+@sealed
 class Decision(ops.Compute):
     """(values…): one of the `options`, which are in the order that settles ties."""
 
     options: Callable[..., Sequence[Hashable]] = field(kw_only=True)
 
 
-@frozen(eq=False)
+@sealed
 class LoopWithChoice(ops.Compute):
     """(the first state…): a loop with a choice in it, which gives its `results` once it `stops`.
 
@@ -54,7 +55,7 @@ class LoopWithChoice(ops.Compute):
     results: Sequence[ops.Node] = field(kw_only=True)
 
 
-@frozen(eq=False)
+@sealed
 class Deal(ops.Draw):
     """(count, kind): a hand. All the hands with this operation come from these same `cards`."""
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import ceil, floor, inf
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define
 
 from ..program import operations as ops
 from ..program.operations import Node
 from ..program.primitives import ADD, COUNT, MULTIPLY, SUBTRACT
+from ..sealed import sealed_value
 from .graph import ARGUMENT, Graph
 from .own_operations import Chance, Deal, Item
 from .tails.lumps import Lumps, is_endless
@@ -23,7 +24,7 @@ _MANY_COUNTS = 4
 _SMALL_FACTOR = 8
 
 
-@frozen
+@sealed_value
 class Linear:
     """A number plus whole multiples of measures, such as successes less failures."""
 

@@ -5,9 +5,10 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from ..limits import Limits
+from ..sealed import sealed
 from .budget import Budget
 from .weights.factor import Factor
 
@@ -23,7 +24,7 @@ class Ties(Enum):
     FREE = auto()
 
 
-@frozen
+@sealed
 class Setting:
     """`tolerance` is the chance that each place that explodes may leave unresolved."""
 

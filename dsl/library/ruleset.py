@@ -5,15 +5,14 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from attrs import frozen
-
 from ..diagnostics import Diagnostic, Source
 from ..names import fold
+from ..sealed import sealed
 from ..syntax import tree
 from ..values import Choice, Option
 
 
-@frozen(eq=False)
+@sealed
 class Symbol:
     """A declared name. For a choice's value, `declaration` is the choice."""
 

@@ -32,6 +32,7 @@ class _Shipped(Ruleset):
         starts = [0, *(start.start() for start in found[1:]), len(source.text)]
         self._parts = [Span(source, start, end) for start, end in pairwise(starts)]
         self._parsed: dict[int, list[tree.Declaration]] = {}
+        self._found: dict[str, list[Symbol]] = {}
         self._cache = TreeCache(source)
         self.index: dict[str, list[Span]] = {}
         for part, start in zip(self._parts, found, strict=True):
@@ -68,8 +69,12 @@ class _Shipped(Ruleset):
         return (item for part in parts for item in self._parse(part) if isinstance(item, tree.Example))
 
     def find(self, key: str) -> list[Symbol]:
-        items = (item for part in self.index.get(key, ()) for item in self._parse(part))
-        return [symbol for item in items for symbol in self.declared_by(item) if symbol.name.key == key]
+        if key in self.index and key not in self._found:
+            items = (item for part in self.index[key] for item in self._parse(part))
+            self._found[key] = [
+                one for item in items for one in self.declared_by(item) if one.name.key == key
+            ]
+        return self._found.get(key, [])
 
 
 @cache

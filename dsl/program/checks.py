@@ -4,16 +4,15 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from math import inf
 
-from attrs import frozen
-
 from ..diagnostics import Fault, shorten
 from ..limits import Limits
 from ..names import did_you_mean, listing, plural
+from ..sealed import sealed
 from ..values import Choice, Datum, Faces, Kind, Option, plain_kind, spell, written_face
 from .operations import Check, Selector
 
 
-@frozen(eq=False)
+@sealed
 class Rows:
     """A table's keys. `runs` holds each range of numbers with its row, in rising order."""
 
@@ -24,7 +23,7 @@ class Rows:
     otherwise: int | None
 
 
-@frozen(eq=False)
+@sealed
 class RowOf(Selector):
     """(key): the row of a table, whose `keys` are as written."""
 

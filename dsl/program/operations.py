@@ -9,11 +9,13 @@ starts with its node's arguments. A flag that only allows a short cut is off unl
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
-from attrs import Factory, field, frozen
+from attrs import Factory, field
 
 from ..diagnostics import Diagnostic, DiceError, Fault
+from ..sealed import sealed, sealed_value
 from ..values import Datum, Die, Kind, Pile
 from .sites import Site
 
@@ -35,12 +37,12 @@ class _Properties:
     # Its number is held to the limit on numbers.
     grows: bool = False
 
-    @property
+    @cached_property
     def name(self) -> str:
         return type(self).__name__.lower()
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Constant(_Properties):
     """(): a value that is known before any roll.
 
@@ -54,7 +56,7 @@ class Constant(_Properties):
     is_of_dice: bool = False
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Input(_Properties):
     """(): a value that a body is handed on each pass. A pool has the `kinds` that it may hold."""
 
@@ -62,7 +64,7 @@ class Input(_Properties):
     gives_pool: bool = field(default=Factory(lambda self: self.kinds is not None, takes_self=True))
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Compute(_Properties):
     """(values…): a function of numbers, truths, faces or text. `is_quick` and `is_long` set its cost."""
 
@@ -75,7 +77,7 @@ class Compute(_Properties):
     is_long: bool = False
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Check(Compute):
     """(values…): it refuses some values. A whole message needs no "in RULE:" before it."""
 
@@ -84,7 +86,7 @@ class Check(Compute):
     is_whole_message: bool = False
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Selector(Compute):
     """(key, …): the number of the branch to take. Only the key needs a value outside its branch.
 
@@ -104,7 +106,7 @@ class SelectPool(_Properties):
     gives_pool = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Note(_Properties):
     """(number) or (pool, modifier, total): a line of the trace. It gives nothing."""
 
@@ -121,7 +123,7 @@ class Draw(_Properties):
     draws = gives_pool = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Lay(_Properties):
     """(kind, faces…): dice that lie on the table. Those at some positions have `exploded`."""
 
@@ -135,7 +137,7 @@ class Join(_Properties):
     gives_pool = acts_on_each_die = True
 
 
-@frozen(cache_hash=True)
+@sealed_value(cache_hash=True)
 class EachDie(_Properties):
     """(pool, values…): each die as `change(die, *values)` gives it, or gone for None.
 
@@ -165,7 +167,7 @@ class Reroll(_Properties):
     draws = gives_pool = acts_on_each_die = True
 
 
-@frozen
+@sealed_value
 class Explode(_Properties):
     """(pool, faces, limit or None): more dice for each match, which add into it if it `compounds`."""
 
@@ -177,7 +179,7 @@ class Explode(_Properties):
         return "compound" if self.compounds else "explode"
 
 
-@frozen
+@sealed_value
 class Keep(_Properties):
     """(pool, n): the n highest or lowest dice, or the others if it `drops`. `cancels` is for the trace."""
 
@@ -192,7 +194,7 @@ class Keep(_Properties):
         return "cancel" if self.cancels else f"{verb} {end}"
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Sift(_Properties):
     """(pool, other pool, values…): the first pool less some dice, decided face by face from the highest.
 
@@ -207,7 +209,7 @@ class Sift(_Properties):
     gives_pool = needs_whole_pool = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Tally(_Properties):
     """(pool, values…): the sum of `points(die, *values)`. One that never `grows` only counts."""
 
@@ -218,7 +220,7 @@ class Tally(_Properties):
     is_measure = acts_on_each_die = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Fold(_Properties):
     """(pool, values…): a number read from the faces, highest first, or `either_way` if that is the same.
 
@@ -240,14 +242,14 @@ class Fold(_Properties):
     is_measure = needs_whole_pool = True
 
 
-@frozen
+@sealed_value
 class Contents(_Properties):
     """(pool): its dice as one value, which is how the engine hands a pool to a body."""
 
     is_measure = needs_whole_pool = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Body:
     """Nodes that run many times. `inputs` get their values from outside."""
 
@@ -256,7 +258,7 @@ class Body:
     inputs: "tuple[Node, ...]"
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Repeat(_Properties):
     """(times, the body's inputs…): a pool of the body's results."""
 
@@ -264,7 +266,7 @@ class Repeat(_Properties):
     draws = gives_pool = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Score(_Properties):
     """(pool): the sum of the body's results, with each die's face as its input."""
 
@@ -272,7 +274,7 @@ class Score(_Properties):
     can_fail = grows = is_measure = acts_on_each_die = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Each(_Properties):
     """(pool): each die turned to the body's result, with its face as the input."""
 
@@ -280,7 +282,7 @@ class Each(_Properties):
     draws = gives_pool = acts_on_each_die = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Loop(_Properties):
     """(the body's inputs…): rounds of the body until its result is true. It gives the last round's `fields`.
 
@@ -294,7 +296,7 @@ class Loop(_Properties):
     draws = can_fail = True
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Part(_Properties):
     """(loop): one of its fields. A pool has the `kinds` that it may hold."""
 
@@ -303,7 +305,7 @@ class Part(_Properties):
     gives_pool: bool = field(default=Factory(lambda self: self.kinds is not None, takes_self=True))
 
 
-@frozen
+@sealed_value
 class Shuffle(_Properties):
     """(deck): all its cards go back. With a `pile`, it is laid out as an earlier roll left it."""
 
@@ -349,7 +351,7 @@ Operation = (
 )
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Node:
     """It runs only if its guard's selector gave the guard's number.
 
@@ -369,7 +371,8 @@ class Node:
 
     @property
     def is_pool(self) -> bool:
-        return self.op.gives_pool or self.known(tuple) is not None
+        op = self.op
+        return type(op.value) is tuple if type(op) is Constant else op.gives_pool
 
     @property
     def value(self) -> Datum:
@@ -393,12 +396,13 @@ class Node:
 def with_bodies(nodes: Iterable[Node]) -> Iterator[Node]:
     """Each node, after those of its body."""
     for node in nodes:
-        yield from with_bodies(node.op.body.nodes) if isinstance(node.op, WithBody) else ()
+        if isinstance(node.op, WithBody):
+            yield from with_bodies(node.op.body.nodes)
         yield node
 
 
 def has_choice(nodes: Iterable[Node]) -> bool:
-    return any(isinstance(node.op, Choose | ChooseDice) for node in with_bodies(nodes))
+    return not {Choose, ChooseDice}.isdisjoint([type(node.op) for node in with_bodies(nodes)])
 
 
 def constant(value: Datum) -> Node:

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import cast
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from ..diagnostics import Advice, Diagnostic, Fault, InputError
 from ..limits import Limits
+from ..sealed import sealed
 from ..values import Datum, Dice, PoolResult, Record, Result
 from .operations import Choose, ChooseDice, Node, with_bodies
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class PoolShape:
     """A pool in a result. In a `dice` field it gives its faces, and has no `shown`."""
 
@@ -20,7 +21,7 @@ class PoolShape:
     shown: Node | None
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class ListShape:
     """`length` is there if branches gave lists of different lengths."""
 
@@ -31,7 +32,7 @@ class ListShape:
         return self.items[: cast(int, value_of(self.length))] if self.length else self.items
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class RecordShape:
     fields: "Mapping[str, Shape]"
 
@@ -44,7 +45,7 @@ class RecordShape:
 Shape = Node | PoolShape | ListShape | RecordShape
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Wording:
     """What only the explanation needs: the `order` in which terms were typed, the `labels` of numbers, and as
     `asides` the fields of the rules that the expression itself calls."""
@@ -54,7 +55,7 @@ class Wording:
     asides: list[tuple[str, Node]] = Factory(list)
 
 
-@frozen(eq=False, repr=False)
+@sealed
 class Program:
     """`names` has what a `let`, a field or a parameter first called each node. `warnings` are of the text."""
 

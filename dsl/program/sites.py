@@ -1,11 +1,12 @@
 """Where in the text a node comes from, and through which calls."""
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ..diagnostics import Diagnostic, DiceError, Span
+from ..sealed import sealed
 
 
-@frozen(eq=False)
+@sealed
 class Frame:
     """A call of a rule or table that is being written out. `flat` is its parameter for a flat bonus."""
 
@@ -16,7 +17,7 @@ class Frame:
     flat: str | None = None
 
 
-@frozen(eq=False)
+@sealed
 class Site:
     span: Span
     frame: Frame | None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import frozen
 
 from ..diagnostics import Diagnostic
+from ..sealed import sealed
 from ..values import Faces, Option, plain
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def _order(outcome: Any) -> Any:
     return str(outcome) if isinstance(outcome, Faces) else outcome
 
 
-@frozen(eq=False)
+@sealed
 class Distribution:
     """`weights` are over `denominator`. In an estimate they count the rolls that gave each outcome."""
 
@@ -146,7 +147,7 @@ class Axis:
 ByField = Mapping[str, Distribution]
 
 
-@frozen(eq=False)
+@sealed
 class Study:
     """`cells` has an entry for each source and each combination of the axes' labels.
 

@@ -5,11 +5,12 @@ Each comparison is written as it came out, so one that failed in a rule is turne
 
 from collections.abc import Callable, Iterable, Mapping
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ..program import operations as ops, primitives
 from ..program.checks import RowOf
 from ..program.operations import Node
+from ..sealed import sealed_value
 from ..values import Option
 from .lineage import Lineage, is_literal, is_of_dice, is_typed, worked
 from .phrases import Draft, Phrase, joined
@@ -23,7 +24,7 @@ _MOST_TESTS = 300
 _DEEPEST = 30
 
 
-@frozen
+@sealed_value
 class _Fact:
     """`is_plain`: it has no target. `is_idle`: it only says that some special case did not arise.
 

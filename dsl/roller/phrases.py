@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ..diagnostics import shorten
 from ..program.operations import Node
+from ..sealed import sealed
 from ..values import plain, spell
 
 _LONGEST = 240
 
 
-@frozen(eq=False)
+@sealed
 class Phrase:
     """Some words, and the lines that they count on.
 
@@ -28,7 +29,7 @@ class Phrase:
         return evolve(self, needs=tuple(dict.fromkeys((*lines, *self.needs))))
 
 
-@frozen(eq=False)
+@sealed
 class Draft:
     """A line, which can be told after the node at its `place`. `brief` is its working without the dice."""
 

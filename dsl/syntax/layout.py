@@ -40,7 +40,7 @@ def span_of(source: Source, token: Token) -> Span:
     return Span(source, token.start_pos or 0, token.end_pos or 0)
 
 
-@define
+@define(eq=False, repr=False, slots=False)
 class Piece:
     """One declaration, or a whole expression. `unpaired` holds a bracket's mistake and its token's index."""
 

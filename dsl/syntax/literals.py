@@ -8,6 +8,7 @@ from ..limits import Limits
 from ..names import is_name
 from . import tree
 
+_WORD = re.compile(r"[^.\s]+")
 _ESCAPE = re.compile(r'\\(["“”{}\\])')
 _ESCAPE_OR_INSERT = re.compile(_ESCAPE.pattern + r"|\{([^{}]*)\}")
 
@@ -47,7 +48,7 @@ def _insert(span: Span) -> tree.Expr:
 def dotted_name(span: Span) -> tree.Expr:
     first, *rest = (
         tree.Name(Span(span.source, span.start + word.start(), span.start + word.end()), word[0])
-        for word in re.finditer(r"[^.\s]+", span.text)
+        for word in _WORD.finditer(span.text)
     )
     result: tree.Expr = first
     for name in rest:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 
-from attrs import frozen
 from lark import Token
 
 from ..diagnostics import Advice, Diagnostic, Source, Span, shorten
 from ..names import RESERVED, did_you_mean, fold, is_name
+from ..sealed import sealed
 from . import habits
 from .layout import CLOSERS, DECLARING, DICE, NEWLINE, OPERATORS, Piece, span_of
 
@@ -62,7 +62,7 @@ def in_token(source: Source, tokens: list[Token], index: int) -> Diagnostic | No
     return None
 
 
-@frozen
+@sealed
 class _Spot:
     """Where the parser stopped."""
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 from lark import Token
 
 from ..diagnostics import Span, error
+from ..sealed import sealed
 from . import tree
 from .keywords import CLOSERS, CLOSING, ENDS_VALUE, NAMES, NEWLINE
 
 
-@frozen
+@sealed
 class ClauseForm:
     example: str
     doc: str

@@ -3,10 +3,9 @@
 import re
 from functools import cache
 
-from attrs import frozen
-
 from ..diagnostics import Span, error
 from ..limits import Limits
+from ..sealed import sealed
 from . import tree
 from .grammar import parser
 from .literals import dotted_name, whole_number
@@ -57,7 +56,7 @@ def on_brackets(group: tree.Group, tail: Span) -> tree.Labelled:
     return labelled(group, label)
 
 
-@frozen
+@sealed
 class _Suffix:
     span: Span
     word: str

@@ -1,97 +1,95 @@
-"""The tree of a file or an expression. Every node knows where it stands in the text.
-
-Its classes have no repr and no slots, which makes them twice as quick to define and to unpickle.
-"""
+"""The tree of a file or an expression. Every node knows where it stands in the text."""
 
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from attrs import Factory, field, frozen, has
+from attrs import Factory, field, has
 
 from ..diagnostics import Span
 from ..names import fold
+from ..sealed import sealed
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Expr:
     span: Span
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Name(Expr):
     text: str
     key: str = field(default=Factory(lambda self: fold(self.text), takes_self=True))
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Number(Expr):
     value: int
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class ExplodedFace(Expr):
     """`14!` in `d6(14!, 3)`."""
 
     value: int
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Truth(Expr):
     value: bool
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Text(Expr):
     parts: tuple[str | Expr, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class ListOf(Expr):
     items: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Group(Expr):
     inner: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Labelled(Expr):
     inner: Expr
     label: str
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Access(Expr):
     owner: Expr
     name: Name
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class StandardDie(Expr):
     """`d6`, `d66` or `d%` by its number; `dF` has none."""
 
     number: int | None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class SizedDie(Expr):
     sides: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class DiceRoll(Expr):
     count: Expr | None
     die: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Argument:
     name: Name | None
     value: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Call(Expr):
     """`suffix` marks shorthand after it, which is right only if the call lays out dice."""
 
@@ -100,7 +98,7 @@ class Call(Expr):
     suffix: Span | None = None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class BuiltinCall(Expr):
     """What a suffix becomes: a call that no ruleset's name can take over."""
 
@@ -109,13 +107,13 @@ class BuiltinCall(Expr):
     suffix: Span
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Unary(Expr):
     operator: str
     operand: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Term:
     """An operator and what follows it, such as `+ 1`."""
 
@@ -124,32 +122,32 @@ class Term:
     operand: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Sum(Expr):
     first: Expr
     terms: tuple[Term, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Product(Expr):
     first: Expr
     terms: tuple[Term, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Logic(Expr):
     operator: str
     operands: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Comparison(Expr):
     left: Expr
     operator: str
     right: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Range(Expr):
     """`strict` leaves the given end out, as `> 4` does."""
 
@@ -158,60 +156,60 @@ class Range(Expr):
     strict: bool = False
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Of(Expr):
     pool: Expr
     die: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Conditional(Expr):
     arms: tuple[tuple[Expr, Expr], ...]
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Let:
     span: Span
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Field:
     span: Span
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Require:
     span: Span
     condition: Expr
     message: Text
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Include:
     span: Span
     record: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Saying:
     span: Span
     words: Text
     condition: Expr | None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Reshuffle:
     span: Span
     deck: Expr
     condition: Expr | None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Change:
     """`hero.wits -= 1`, which only a session takes. `operator` is "+", "-" or, for a plain `=`, empty."""
 
@@ -224,7 +222,7 @@ class Change:
 Statement: TypeAlias = "Let | Field | Require | Include | Saying | Reshuffle | DieDeclaration | Change"
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Block(Expr):
     """A block without a `result` is a record."""
 
@@ -236,7 +234,7 @@ class Block(Expr):
         return bool(self.result) or any(isinstance(part, Field | Include) for part in self.statements)
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class RepeatLoop(Expr):
     keyword: Span
     block: Block
@@ -244,7 +242,7 @@ class RepeatLoop(Expr):
     is_while: bool
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Declaration:
     span: Span
 
@@ -265,39 +263,39 @@ class Declaration:
         return "\n".join(reversed(lines))
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Named(Declaration):
     name: Name
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Header(Named):
     title: str | None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Use(Declaration):
     target: str
     is_path: bool
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class DieDeclaration(Named):
     faces: Expr
     is_deck: bool = False
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class ChoiceDeclaration(Named):
     values: tuple[Name, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class ConstantDeclaration(Named):
     value: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Row:
     """The `else` row has no keys."""
 
@@ -306,19 +304,19 @@ class Row:
     value: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Counts(Expr):
     """The faces of a die or deck, each with how many there are."""
 
     rows: tuple[Row, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Table(Named):
     rows: tuple[Row, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Parameter:
     span: Span
     name: Name
@@ -326,13 +324,13 @@ class Parameter:
     default: Expr | None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Rule(Named):
     parameters: tuple[Parameter, ...]
     body: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Mark(Declaration):
     """A main roll, or a follow-up `after` some rules."""
 
@@ -344,26 +342,26 @@ class Mark(Declaration):
     cost: tuple[Field, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Example(Declaration):
     subject: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Gives(Example):
     draws: tuple[int, ...] | None
     answers: tuple[Expr, ...]
     expected: Expr
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Fails(Example):
     draws: tuple[int, ...] | None
     answers: tuple[Expr, ...]
     words: str
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class HasChance(Example):
     """`decimals` is how many a percentage shows; a fraction has none."""
 
@@ -371,7 +369,7 @@ class HasChance(Example):
     decimals: int | None
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class Clause:
     """Such as `given success`. A `for` has one of these for each name."""
 
@@ -381,7 +379,7 @@ class Clause:
     values: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class OddsQuestion(Declaration):
     title: str | None
     subjects: tuple[Expr, ...]
@@ -392,7 +390,7 @@ class OddsQuestion(Declaration):
         return {clause.name.key for clause in self.clauses if clause.name}
 
 
-@frozen(eq=False, repr=False, slots=False)
+@sealed
 class TypedText(Block):
     """A typed block with more in it than statements. Its declarations see its `let`s."""
 
