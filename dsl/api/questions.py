@@ -130,7 +130,7 @@ def answer(
             raise _in_cell(mistake, list(axes), labels) from None
         cells[source, *labels] = dict(zip(shapes, found, strict=True))
         progress(0)
-    check_odds((found for cell in cells.values() for found in cell.values()), limits)
+    check_odds([found for cell in cells.values() for found in cell.values()], limits)
     table_axes = tuple(Axis(name, tuple(axis)) for name, axis in axes.items())
     doubts = tuple(dict.fromkeys(warning for found in warnings.values() for warning in found))
     toward = listing(goals, "or") if goals else None

@@ -29,9 +29,27 @@ class _Could(NamedTuple):
 
 
 def surprises(nodes: Sequence[Node]) -> list[Diagnostic]:
-    if all((node.site and node.site.span.source.shipped) or isinstance(node.op, ops.Draw) for node in nodes):
+    if not any(map(_may_surprise, ops.with_bodies(nodes))):
         return []
     return list(dict.fromkeys(_Foresight(nodes).warnings()))
+
+
+def _may_surprise(node: Node) -> bool:
+    return bool(node.site and not node.site.span.source.shipped and (_picked(node) or _tests(node.op)))
+
+
+def _picked(node: Node) -> Faces | None:
+    """The faces that it picks dice by, if the text spells them out. Every die has a top and a bottom."""
+    op, args = node.op, node.args
+    picks = op is COUNT or isinstance(op, ops.Reroll | ops.Explode)
+    if not (picks or (isinstance(op, ops.EachDie) and op.keeps_faces and len(args) > 1)):
+        return None
+    faces = args[1].known(Faces)
+    return faces if faces and (faces.edges or faces.symbols) and faces != EVERY_FACE else None
+
+
+def _tests(op: ops.Operation) -> bool:
+    return op is IN or op in COMPARISONS.values()
 
 
 class _Foresight:
@@ -147,12 +165,10 @@ class _Foresight:
         return spans[0] if isinstance(op, ops.Check) and op.bound and len(spans) == 1 else None
 
     def _unmatched(self, node: Node) -> tuple[str, str] | None:
-        op, args = node.op, node.args
-        picks = op is COUNT or isinstance(op, ops.Reroll | ops.Explode)
-        if not (picks or (isinstance(op, ops.EachDie) and op.keeps_faces and len(args) > 1)):
+        if not (faces := _picked(node)):
             return None
-        faces, (dice, _, frames) = args[1].known(Faces), self._could(args[0])
-        if not dice or not faces or faces == EVERY_FACE:
+        op, (dice, _, frames) = node.op, self._could(node.args[0])
+        if not dice:
             return None
         # A rule that counts 10s may well be handed only d6s, and one that picks jokers a deck with none.
         is_handed = node.site and node.site.frame and frames != {node.site.frame}
@@ -167,7 +183,7 @@ class _Foresight:
 
     def _passes_when_empty(self, node: Node) -> tuple[str, str] | None:
         op = node.op
-        if not isinstance(op, ops.Compute) or not (op is IN or op in COMPARISONS.values()):
+        if not isinstance(op, ops.Compute) or not _tests(op):
             return None
         for side, other in ((0, 1), (1, 0)):
             total, added = node.args[side], 0

@@ -17,7 +17,7 @@ from ..library.ruleset import Ruleset
 from ..limits import DEFAULT_LIMITS
 from ..syntax import tree
 from ..syntax.parser import MOST_MISTAKES, parse_file
-from ..syntax.stored_trees import restored, stored
+from .stored_trees import restored, stored
 
 # Such a line starts a declaration whatever stands above it, so the text between two parses on its own.
 _START = re.compile(r"^(?:rule|table|example) +(?!(?:and|or|in|of|then|else)\b)[a-z_]\w* *[({]", re.M | re.I)

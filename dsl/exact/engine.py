@@ -178,6 +178,8 @@ def _weights(factor: Factor, shape: Shape, condition: Node | None, budget: Budge
         return Answer(dict(zip(factor.columns[single], factor.weights, strict=True)), denominator)
     outcomes: dict[Any, int] = defaultdict(int)
     if isinstance(shape, ListShape) and not shape.length and len(flat := _flat(shape)) == len(shape.items):
+        if len(apart := dict(zip(factor.rows(flat), factor.weights, strict=True))) == len(factor):
+            return Answer(apart, denominator)
         for row, weight in zip(factor.rows(flat), factor.weights, strict=True):
             outcomes[row] += weight
         return Answer(dict(outcomes), denominator)

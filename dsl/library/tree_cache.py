@@ -1,11 +1,13 @@
 """The trees of a shipped file's declarations, kept on disk: parsing them takes longer than most odds do."""
 
+import io
 import os
 import pickle
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from threading import get_ident
+from typing import Any
 from zlib import crc32
 
 from .. import diagnostics, names
@@ -15,15 +17,28 @@ from ..syntax import tree
 from ..syntax.cache_folder import cache_file
 from ..syntax.grammar import text as grammar_text
 from ..syntax.parser import parse_file
-from ..syntax.stored_trees import restored, stored
 
 
 @cache
 def _parser_stamp() -> object:
     """It changes with anything that shapes a tree, as Python's own bytecode does with its source."""
     paths = [entry.path for entry in os.scandir(os.path.dirname(tree.__file__)) if entry.is_file()]
-    stats = map(os.stat, sorted([*paths, diagnostics.__file__, names.__file__]))
+    stats = map(os.stat, sorted([*paths, diagnostics.__file__, names.__file__, __file__]))
     return crc32(grammar_text().encode()), [(stat.st_mtime_ns, stat.st_size) for stat in stats]
+
+
+class _TreeWriter(pickle.Pickler):
+    """It leaves the source out. A persistent id would cost a call for every span that is read back."""
+
+    def reducer_override(self, value: object) -> Any:
+        return (Source, ()) if isinstance(value, Source) else NotImplemented
+
+
+class _TreeReader(pickle.Unpickler):
+    source: Source
+
+    def find_class(self, module: str, name: str) -> Any:
+        return (lambda: self.source) if name == Source.__name__ else super().find_class(module, name)
 
 
 class TreeCache:
@@ -47,12 +62,15 @@ class TreeCache:
 
     def declarations(self, part: Span) -> list[tree.Declaration]:
         if part.start in self._stored:
-            return restored(self._stored[part.start], part)
+            unpickler = _TreeReader(io.BytesIO(self._stored[part.start]))
+            unpickler.source = self._source
+            return list(unpickler.load())
         declarations, problems = parse_file(self._source, DEFAULT_LIMITS, part)
         if problems:
             raise DiceError(*problems)
         if self._path:
-            self._stored[part.start] = stored(declarations, part)
+            _TreeWriter(pickled := io.BytesIO()).dump(declarations)
+            self._stored[part.start] = pickled.getvalue()
             self._save(self._path)
         return declarations
 

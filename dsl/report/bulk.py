@@ -1,8 +1,9 @@
 """How long a result would be to write out. Names let a short text give a huge one."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ..diagnostics import DiceError, LimitError, error
@@ -54,18 +55,35 @@ class Bulk:
                 raise _too_long("this result is", most_chars(limits), "ask for a total or a count instead")
 
 
-def check_odds(distributions: "Iterable[Distribution]", limits: Limits) -> None:
-    chars, most, of_item = 0, most_odds_chars(limits), cache(_chars)
+def check_odds(distributions: "Sequence[Distribution]", limits: Limits) -> None:
+    most = most_odds_chars(limits)
+    if sum(map(_at_most, distributions)) <= most:
+        return
+    chars, of_item = 0, cache(_chars)
     for one in distributions:
-        chars += len(one.weights) * (_OUTCOME + one.denominator.bit_length() * 2 // 3)
         # Every row is as wide as the widest.
         widest = 0
         for outcome in () if one.is_numeric else one.weights:
             width = _VALUE + sum(map(of_item, outcome)) if type(outcome) is tuple else _chars(outcome)
             if width > widest and (widest := width) * len(one.weights) > most:
                 break
-        if (chars := chars + widest * len(one.weights)) > most:
+        if (chars := chars + _with_rows_of(one, widest)) > most:
             raise _too_long("these odds are", most, "ask for less, such as the chance of reaching a number")
+
+
+def _with_rows_of(one: "Distribution", width: int) -> int:
+    return len(one.weights) * (width + _OUTCOME + one.denominator.bit_length() * 2 // 3)
+
+
+def _at_most(one: "Distribution") -> float:
+    """For the usual outcomes, without a look at each."""
+    if one.is_numeric or one.is_truth:
+        return _with_rows_of(one, _chars(False) * one.is_truth)
+    if not one.plain_items:
+        return inf
+    return _with_rows_of(
+        one, _VALUE + max(map(len, one.weights)) * max(map(_chars, [False, *one.plain_items]))
+    )
 
 
 def _too_long(what: str, most: int, help: str) -> DiceError:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, repeat
 from math import inf, sqrt
 from typing import TYPE_CHECKING, Any
 
@@ -58,11 +58,17 @@ class Distribution:
         return type(next(iter(self.weights))) is bool
 
     @cached_property
+    def plain_items(self) -> set[int | str]:
+        """What the outcomes hold, if they are lists of numbers, truths or text."""
+        items = set(chain.from_iterable(self.weights)) if type(next(iter(self.weights))) is tuple else set()
+        return items if set(map(type, items)) <= {int, bool, str} else set()
+
+    @cached_property
     def shares(self) -> dict[Any, int]:
         """The weights by plain value, in order."""
-        is_list = type(next(iter(self.weights))) is tuple
-        if self.is_numeric or (is_list and set(map(type, chain(*self.weights))) <= {int, bool, str}):
-            return {outcome: self.weights[outcome] for outcome in sorted(self.weights)}
+        if self.is_numeric or self.plain_items:
+            listed, ordered = list(self.weights), sorted(self.weights)
+            return dict(self.weights) if listed == ordered else {one: self.weights[one] for one in ordered}
         # Symbols of two choices may be spelled alike.
         shares: Counter[Any] = Counter()
         for outcome in sorted(self.weights, key=_order):
@@ -72,9 +78,10 @@ class Distribution:
     @cached_property
     def outcomes(self) -> dict[Any, Fraction]:
         # Many outcomes share a weight, and reducing a fraction is the slow part.
-        denominator = self.denominator
-        chances = {weight: Fraction(weight, denominator) for weight in set(self.shares.values())}
-        return {outcome: chances[weight] for outcome, weight in self.shares.items()}
+        weights = self.shares.values()
+        different = set(weights)
+        chances = dict(zip(different, map(Fraction, different, repeat(self.denominator)), strict=True))
+        return dict(zip(self.shares, map(chances.__getitem__, weights), strict=True))
 
     @cached_property
     def listed(self) -> int:

@@ -1,11 +1,13 @@
 """The closed forms are only speed-ups, so each must equal the slower methods that run the fold itself."""
 
+from fractions import Fraction
+
 import pytest
 
 from dicewright import load, odds
 from dicewright.builtins import BUILTINS
 from dicewright.builtins.entry import reading
-from dicewright.exact.pools import choice_of_method, face_by_face, thresholds
+from dicewright.exact.pools import choice_of_method, counted_sweep, face_by_face, thresholds
 from dicewright.program.operations import Fold
 from support.every_roll import every_roll
 
@@ -33,7 +35,7 @@ def without(monkeypatch, *names):
 @pytest.mark.parametrize("source", SOURCES)
 def test_closed_form_sweep_and_listing_agree(source, monkeypatch):
     closed = odds(source).outcomes
-    skipped = without(monkeypatch, (thresholds, "by_thresholds"), (choice_of_method, "_by_series"))
+    skipped = without(monkeypatch, (thresholds, "by_thresholds"), (choice_of_method, "_in_closed_form"))
     assert odds(source).outcomes == closed and skipped
     skipped = without(monkeypatch, (face_by_face, "by_sweep"))
     assert odds(source).outcomes == closed and skipped
@@ -51,6 +53,74 @@ def test_a_plain_total_of_kept_dice_agrees_with_the_sweep(keep, number, pool, mo
     assert odds(source).outcomes == closed and skipped
     without(monkeypatch, (thresholds, "by_thresholds"))
     assert odds(source).outcomes == closed
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "highest(17d2, 8)",
+        "highest(19d2, 9)",
+        "lowest(27d5, 13)",
+        "highest(reroll(27d4, 1), 13)",
+        "die low = [-2, -1, 0, 1]; lowest(9low, 4)",
+        "highest(5d1, 2)",
+    ],
+)
+def test_many_kept_dice_agree_with_the_thresholds(source, monkeypatch):
+    closed = odds(source).outcomes
+    skipped = without(monkeypatch, (thresholds, "best_weights"))
+    assert odds(source).outcomes == closed and skipped
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "highest(cancel(6d6, 7d6, matching = true))",
+        "lowest(cancel(7d4, 5d6, matching = true), 2)",
+        "highest(cancel(reroll(6d4, 1), 6d4, at_most = true))",
+        "count(cancel(6d3, 6d3, matching = true))",
+        "die odd = [-3, 0, 0, 2, 7]; longest_run(14odd)",
+        "longest_run(4d4 + 5d8)",
+        "longest_run(14d6, ace = 6)",
+        "count_sets(20d6, 3)",
+        "let p = 30d4; [count_sets(p, 4), longest_run(p)]",
+        "largest_set(6d4 + 6d6)",
+    ],
+)
+def test_the_counted_sweep_agrees_with_the_plain_one(source, monkeypatch):
+    counted = odds(source).outcomes
+    skipped = without(monkeypatch, (counted_sweep, "by_counts"))
+    assert odds(source).outcomes == counted and skipped
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "1d1",
+        "7d2",
+        "4d7",
+        "5d7",
+        "5dF",
+        "3d4 + 2d10",
+        "let p = 4d6 + 3d8; [count(p, 1), total(p), count(p, 5..) - count(p, 2)]",
+        "let p = reroll(6d6, 2..5); [count(p, 6), -2 * count(p, 1)]",
+        "compound(4d3, limit = 3) + explode(2d4, limit = 2)",
+    ],
+)
+def test_sums_in_one_polynomial_agree_with_the_ring(source, monkeypatch):
+    joint = odds(source).outcomes
+    skipped = without(monkeypatch, (choice_of_method, "joint_sums"))
+    assert odds(source).outcomes == joint and skipped
+
+
+@pytest.mark.parametrize(
+    "source", ["explode(12d6)", "count(explode(40d4), 3..)", "explode(2d20, 4..) + 30d6"]
+)
+def test_a_tail_that_is_never_worked_out_stays_within_the_tolerance(source, monkeypatch):
+    short = odds(source)
+    skipped = without(monkeypatch, (choice_of_method, "joint_sums"))
+    assert short.outcomes.items() <= odds(source).outcomes.items() and skipped
+    assert 0 < short.unresolved <= Fraction(1, 10**12)
 
 
 @pytest.mark.parametrize("pool", ["3d6", "drop_lowest(3d4 + 1d8)", "lowest(2d4 + 2d20, 3)"])

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...diagnostics import DiceError, Fault
 from ...program.operations import Compute, Node, Selector
+from ...program.primitives import MAX, MIN
 from ..budget import Budget, words
 from ..own_operations import Chance, Spread
 from ..weights import independent
@@ -18,6 +19,7 @@ from .live_values import LiveValues
 _TOO_WIDE_TO_TIDY = 16
 # One tidying costs about as much as this many quick steps.
 _STEPS_TO_A_TIDY = 12
+_MANY_ROWS = 200
 
 
 class _Failed:
@@ -49,9 +51,12 @@ def apply(
     needed = args[: 1 if isinstance(node.op, Selector) else None]
     is_whole = not any(None in live.values(arg) for arg in needed)
     try:
-        results = (
-            list(map(compute, *columns)) if is_whole and args else _with_gaps(compute, columns, len(needed))
-        )
+        if not (is_whole and args):
+            results = _with_gaps(compute, columns, len(needed))
+        elif len(factor) > _MANY_ROWS and _has_few_values(node, args, live):
+            results = _once_for_each(compute, columns)
+        else:
+            results = list(map(compute, *columns))
     except (Fault, DiceError):
         results = None
     if results is not None:
@@ -65,6 +70,21 @@ def apply(
         for result in live.values(node):
             if isinstance(result, _Failed):
                 raise result.error
+
+
+def _has_few_values(node: Node, args: Sequence[Node], live: LiveValues) -> bool:
+    """Whether it is one of the slower steps, and likely to meet the same argument again and again."""
+    varying = [live.home[arg] for arg in args if arg in live.home]
+    is_slow = isinstance(node.op, Selector) or node.op in (MIN, MAX)
+    return is_slow and len(varying) == 1 and len(varying[0].columns) > 1
+
+
+def _once_for_each(compute: Callable[..., Any], columns: list[Iterable[Any]]) -> list[Any]:
+    """One column is a list, and the others repeat a value."""
+    (varying,) = (column for column in columns if isinstance(column, list))
+    values = set(varying)
+    results = map(compute, *(values if column is varying else column for column in columns))
+    return list(map(dict(zip(values, results, strict=True)).__getitem__, varying))
 
 
 def _with_gaps(compute: Callable[..., Any], columns: list[Iterable[Any]], needed: int) -> list[Any] | None:

@@ -2,28 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from math import inf
+from math import inf, prod
 
 from ...program.operations import Keep
 from ...program.primitives import LARGEST_SET
+from ..budget import Budget
 from ..union_find import Groups
 from ..weights.largest_set import largest_set_weights
 from ..weights.polynomials import Ring, TooSparse, Weight, power
+from ..weights.sums import Addends, joint_sums
 from . import face_by_face, listing, thresholds
 from .effects import Effect
 from .network import Gate, Network
 from .one_die import Follower
 
 Sources = list[tuple[Effect, int]]
+# Each variable's values, the weights, and their denominator.
+Table = tuple[list[list[int]], list[int], int]
 
 
 def network_odds(
     network: Network, follower: Follower, new_ring: Callable[[bool], Ring], ceilings: dict[int, int]
-) -> tuple[list[list[int]], list[int], int]:
-    """Each variable's values, the weights, and their denominator.
-
-    Outcomes may be left out in which a variable that only grows passes its entry in `ceilings`.
-    """
+) -> Table:
+    """Outcomes may be left out in which a variable that only grows passes its entry in `ceilings`."""
     follower.budget.doing = "following each die"
     alike: dict[Hashable, tuple[Effect, int]] = {}
     dice = (source for entry in network.sources for source in follower.sources(*entry))
@@ -31,13 +32,44 @@ def network_odds(
         key = frozenset(effect.terms.items()), effect.denominator
         alike[key] = effect, count + alike.get(key, (effect, 0))[1]
     sources, gates = list(alike.values()), list(network.gates.values())
-    if (ring := new_ring(True)).variables == 1:
+    ring = new_ring(True)
+    if ring.variables > 1:
+        sources = [(_below(effect, ceilings, ring), count) for effect, count in sources]
+    if found := _without_ring(gates, sources, follower, ring):
+        return found
+    if ring.variables == 1:
         try:
             return _in_ring(gates, sources, follower, ring)
         except TooSparse:
-            pass
-    ring = new_ring(False)
-    return _in_ring(gates, [(_below(s, ceilings, ring), count) for s, count in sources], follower, ring)
+            sources = [(_below(effect, ceilings, ring), count) for effect, count in sources]
+    return _in_ring(gates, sources, follower, new_ring(False))
+
+
+def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring: Ring) -> Table | None:
+    """Where one method gives the whole answer, no polynomials need carry it."""
+    budget = follower.budget
+    if not gates and sources and ring.is_whole and all(effect.terms for effect, _ in sources):
+        budget.doing = "adding up this many dice"
+        sorts = [
+            Addends(
+                ring.by_variable([key for key, _ in effect.terms]),
+                [*effect.terms.values()],
+                effect.denominator,
+                count,
+            )
+            for effect, count in sources
+        ]
+        return joint_sums(sorts, follower.tolerance / 2 if follower.is_cut_short else None, budget)
+    if ring.variables > 1 or not (weights := _in_closed_form(gates, sources, follower, ring)):
+        return None
+    budget.spend(len(weights))
+    values = sorted(weights)
+    return [values], [weights[value] for value in values], _denominator(sources, budget)
+
+
+def _denominator(sources: Sources, budget: Budget) -> int:
+    budget.spend((sum(effect.denominator.bit_length() * count for effect, count in sources) / 64) ** 1.6 / 30)
+    return prod(effect.denominator**count for effect, count in sources)
 
 
 def _below(effect: Effect, ceilings: dict[int, int], ring: Ring) -> Effect:
@@ -47,9 +79,7 @@ def _below(effect: Effect, ceilings: dict[int, int], ring: Ring) -> Effect:
     return Effect(terms, effect.denominator)
 
 
-def _in_ring(
-    gates: list[Gate], sources: Sources, follower: Follower, ring: Ring
-) -> tuple[list[list[int]], list[int], int]:
+def _in_ring(gates: list[Gate], sources: Sources, follower: Follower, ring: Ring) -> Table:
     budget = follower.budget
     groups: Groups[Gate] = Groups()
     for gate in gates:
@@ -74,26 +104,33 @@ def _in_ring(
     parts += [_through(members, feeding[leader], follower, ring) for leader, members in together.items()]
     budget.doing = "adding up this many dice"
     columns, weights, denominator = ring.columns(ring.product(parts))
-    scale = ring.product([power(effect.denominator, count, budget) for effect, count in sources])
-    assert isinstance(scale, int)
-    return columns, weights, denominator * scale
+    return columns, weights, denominator * _denominator(sources, budget)
 
 
-def _by_series(gate: Gate, sources: Sources, ring: Ring) -> Weight | None:
-    """None unless each die gives one face to the gate, and nothing to anything else."""
-    if len(sources) != 1 or any(key or len(tokens) != 1 for key, tokens in sources[0][0].terms):
+def _in_closed_form(
+    gates: list[Gate], sources: Sources, follower: Follower, ring: Ring
+) -> dict[int, int] | None:
+    """The weight of each key. None unless each die gives one face to a lone gate, and nothing to all else."""
+    follower.budget.doing = "sorting this many dice"
+    if len(gates) != 1:
         return None
-    sizes = largest_set_weights(list(sources[0][0].terms.values()), sources[0][1], ring.budget)
-    return ring.poly({gate.unit * size: weight for size, weight in sizes.items()})
+    if isinstance(gates[0].op, Keep):
+        return thresholds.plain_total(gates[0], sources, follower) if ring.variables == 1 else None
+    if gates[0].op is not LARGEST_SET or len(sources) != 1:
+        return None
+    ((effect, count),) = sources
+    if any(key or len(tokens) != 1 for key, tokens in effect.terms):
+        return None
+    sizes = largest_set_weights(list(effect.terms.values()), count, ring.budget)
+    return {gates[0].unit * size: weight for size, weight in sizes.items() if weight}
 
 
 def _through(gates: list[Gate], sources: Sources, follower: Follower, ring: Ring) -> Weight:
-    follower.budget.doing = "sorting this many dice"
+    if (weights := _in_closed_form(gates, sources, follower, ring)) is not None:
+        return ring.poly(weights)
     result = None
     if len(gates) == 1 and isinstance(gates[0].op, Keep):
         result = thresholds.by_thresholds(gates[0], sources, follower, ring)
-    elif len(gates) == 1 and gates[0].op is LARGEST_SET:
-        result = _by_series(gates[0], sources, ring)
     if result is None:
         result = face_by_face.by_sweep(gates, sources, follower, ring)
     if result is None:

@@ -1,6 +1,7 @@
 """What one die may come to, once everything that acts on each die alone has been applied."""
 
 from collections.abc import Iterable
+from itertools import accumulate, repeat
 from math import lcm
 from typing import NamedTuple
 
@@ -68,6 +69,23 @@ def repeated(effect: Effect, times: int, budget: Budget) -> Effect:
     for _ in range(times if effect is not NOTHING else 0):
         result = both(result, effect, budget)
     return result
+
+
+def runs(hit: Effect, miss: Effect, longest: int, budget: Budget) -> tuple[list[Effect], Effect]:
+    """The ways for fewer than `longest` hits to end in a miss, and the run of that many hits."""
+    if len(hit.terms) != 1 or hit.has_tokens:
+        *shorter, run = accumulate(repeat(hit, longest), lambda a, b: both(a, b, budget), initial=NOTHING)
+        return [both(one, miss, budget) for one in shorter], run
+    (((step, _), hits),) = hit.terms.items()
+    budget.spend(3 + longest * (1 + len(miss.terms)) * (1 + longest * hit.denominator.bit_length() / 400))
+    terms: dict[Outcome, int] = {}
+    share = out_of = hit.denominator**longest
+    for length in range(longest):
+        for (key, tokens), weight in miss.terms.items():
+            outcome = key + length * step, tokens
+            terms[outcome] = terms.get(outcome, 0) + share * weight
+        share = share * hits // hit.denominator
+    return [Effect(terms, out_of * miss.denominator)], Effect({(longest * step, ()): share}, out_of)
 
 
 def mixture(parts: Iterable[tuple[Effect, int]], out_of: int, budget: Budget) -> Effect:

@@ -16,8 +16,10 @@ from typing import Any
 
 from ..budget import words
 from ..weights.polynomials import Ring, Terms, Weight, power
+from . import counted_sweep
 from .effects import Effect, Outcome
-from .gates import Added, Admitting, Gates, States
+from .flow import Added, States
+from .gates import Admitting, Gates
 from .network import Gate
 from .one_die import Follower
 
@@ -39,7 +41,13 @@ def by_sweep(
     if not ways:
         return None
     facing, high = min(ways, key=lambda way: sum(gate.number for gate in way[0]))
-    return _Sweep(Gates(facing, follower, ring), follower, ring).run(sources, high)
+    together = Gates(facing, follower, ring)
+    shown = {follower.tokens[token][1].face for e, _ in sources for _, held in e.terms for token in held}
+    gaps = {face + (-1 if high else 1) for face in shown if together.sees_gaps}
+    faces = sorted(shown | gaps, reverse=high)
+    if not ring.sizes and (weights := counted_sweep.by_counts(together, sources, faces, follower)):
+        return ring.poly(weights)
+    return _Sweep(together, follower, ring).run(sources, faces)
 
 
 def _counts(packed: int) -> Iterable[tuple[int, int]]:
@@ -170,14 +178,12 @@ class _Sweep:
         self._hands = len(ring.sizes) * _SLOT
         self._finished: dict[tuple[Added, int], Weight] = defaultdict(int)
 
-    def run(self, sources: list[tuple[Effect, int]], high: bool) -> Weight:
+    def run(self, sources: list[tuple[Effect, int]], faces: list[int]) -> Weight:
         residues = [tuple(effect.terms.items()) for effect, _ in sources]
         coming = sum(count << slot * _SLOT for slot, (_, count) in enumerate(sources))
         states: dict[tuple[States, int], Weight] = {(self._gates.start, coming << self._hands): 1}
-        faces = {self._follower.tokens[token][1].face for token in _tokens(residues)}
-        faces |= {face + (-1 if high else 1) for face in faces if self._gates.sees_gaps}
         bits = sum(effect.denominator.bit_length() * count for effect, count in sources)
-        for face in sorted(faces, reverse=high):
+        for face in faces:
             if not states:
                 break
             level = _Level(face, residues, self._follower, self._ring)

@@ -5,24 +5,16 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
 
 from ...program.operations import Fold, Keep, Sift
-from ...values import Die
 from ..weights.polynomials import Ring, Weight
 from .effects import NOTHING
+from .flow import Added, Flow, Onward, Sifting, States, Step
 from .network import Gate, Held, Stage
 from .one_die import Follower
 
-States = tuple[int, ...]
-# What dice add as they leave the gates: a key, and the effects that are not certain, with their counts.
-Added = tuple[int, tuple[tuple[Stage, Die, int], ...]]
 Admitting = Callable[[States], tuple[States, Added]]
-# For an outlet: what each die adds, and the inlets that it goes on to.
-_Onward = tuple[int, list[int]]
-_Sifting = Callable[[int, int, int], tuple[int, int]]
-# A gate's place, the gate, its step if it sifts, its first inlet, and its outlets.
-_Step = tuple[int, Gate, _Sifting | None, int, list[_Onward]]
 
 
-def _sifting(sift: Sift, gate: Gate) -> _Sifting:
+def _sifting(sift: Sift, gate: Gate) -> Sifting:
     """The same counts come again at every face."""
     return lru_cache(4096)(lambda state, ours, theirs: sift.step(state, ours, theirs, *gate.args))
 
@@ -40,49 +32,26 @@ class Gates:
 
     def admitting(self, tokens: list[int], face: int) -> Callable[[list[tuple[int, int]]], Admitting]:
         """For the tokens of one face: from how many there are of each, to what that does to any states."""
-        plan = self._by_counts(tokens)
-        if plan is None:
+        if (flow := self.flow(tokens, face)) is None:
             return lambda held: partial(self.admit, tokens=held, face=face)
-        places = {token: self._inlets[self._follower.tokens[token][0]] for token in tokens}
-
-        def admit(arriving: list[int], states: States) -> tuple[States, Added]:
-            counts, after, added = arriving.copy(), [], 0
-            for at, gate, sift, inlet, outlets in plan:
-                count, state = counts[inlet], states[at]
-                if sift:
-                    state, gone = sift(state, count, counts[inlet + 1])
-                    passing = count - gone
-                    after.append(state)
-                elif type(gate.op) is Keep:
-                    passing = min(count, gate.args[0] - state)
-                    after.append(state + passing)
-                else:
-                    after.append(gate.folding(state, face, count))
-                    continue
-                for key, onward in outlets:
-                    added += key * passing
-                    for place in onward:
-                        counts[place] += passing
-                    passing = count - passing
-            return tuple(after), (added, ())
 
         def prepared(held: list[tuple[int, int]]) -> Admitting:
-            arriving = [0] * len(self._inlets)
+            arriving = [0] * flow.width
             for token, count in held:
-                arriving[places[token]] = count
-            return partial(admit, arriving)
+                arriving[flow.inlets[token]] = count
+            return partial(flow.admit, arriving)
 
         return prepared
 
-    def _by_counts(self, tokens: list[int]) -> list[_Step] | None:
+    def flow(self, tokens: list[int], face: int) -> Flow | None:
         """If each inlet gets one sort of die, and nothing is rolled after, then counts are all that flows."""
         follower = self._follower
-        plan: list[_Step] = []
+        plan: list[Step] = []
         sorts = dict(follower.tokens[token] for token in tokens)
-        if len(sorts) < len(tokens):
+        if len(sorts) < len(set(tokens)):
             return None
         for at, gate in enumerate(self._gates):
-            outlets: list[_Onward] = []
+            outlets: list[Onward] = []
             for outlet in gate.outlets:
                 effect = (
                     follower.leaving(outlet, sorts[gate.inlets[0]]) if gate.inlets[0] in sorts else NOTHING
@@ -92,11 +61,12 @@ class Gates:
                 onward = [follower.tokens[token] for token in next(iter(effect.terms))[1]]
                 if any(sorts.setdefault(inlet, die) != die for inlet, die in onward):
                     return None
-                outlets.append((effect.certain_key, [self._inlets[inlet] for inlet, _ in onward]))
-            while outlets and outlets[-1] == (0, []):
+                outlets.append((effect.certain_key, tuple(self._inlets[inlet] for inlet, _ in onward)))
+            while outlets and outlets[-1] == (0, ()):
                 outlets.pop()
             plan.append((at, gate, self._sifts.get(gate), self._inlets[gate.inlets[0]], outlets))
-        return plan
+        places = {token: self._inlets[follower.tokens[token][0]] for token in tokens}
+        return Flow(plan, places, len(self._inlets), face)
 
     def admit(self, states: States, tokens: Iterable[tuple[int, int]], face: int = 0) -> tuple[States, Added]:
         follower = self._follower

@@ -1,7 +1,7 @@
 """Follow one die through the stages, to the sums that it adds to and the gates that it reaches."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from math import ceil, log
 from typing import assert_never
@@ -12,7 +12,7 @@ from ...values import RESULT, Die, Faces, Kind
 from ..budget import Budget
 from ..own_operations import Deal
 from ..tails.lumps import NEVER
-from .effects import NOTHING, Effect, Outcome, adding, both, mixture, repeated
+from .effects import NOTHING, Effect, Outcome, adding, both, mixture, repeated, runs
 from .network import Gate, SourceOperation, Stage
 
 # A lump may lie deeper than the tolerance asks for, as long as all the dice together draw no more than this.
@@ -31,7 +31,7 @@ class Follower:
         self._numbered: dict[tuple[Stage, Die | int], int] = {}
         self.budget = budget
         self.tokens: list[tuple[Stage, Die]] = []
-        self.is_cut_short = False
+        self.is_cut_short, self.tolerance = False, tolerance
         self.log_tolerance = log(tolerance.numerator) - log(tolerance.denominator)
         self._known: dict[Hashable, Effect] = {}
         self._sees_kinds: dict[Gate, bool] = {}
@@ -46,15 +46,24 @@ class Follower:
             parts = ((self.leaving(stage, Die(RESULT, value)), weight) for value, weight in weights.items())
             return [(mixture(parts, denominator, self.budget), stage.size)]
         kind: Kind = stage.args[0]
-        if not (kind.numbers or self.has_blanks) and (inlet := self._only_sorted(stage)):
-            self.budget.spend(2 * len(kind.faces))
-            sorting: Counter[Outcome] = Counter([(0, (self._plain_token(inlet, f),)) for f in kind.faces])
-            return [(Effect(sorting, len(kind.faces)), stage.size)]
-        if kind.numbers or (unit := self.only_totalled(stage)) is None:
+        if (outcomes := self._by_face(stage, kind, kind.faces)) is None:
             return [(self._fresh(stage, kind), stage.size)]
-        self.budget.spend(len(kind.faces))
-        terms: Counter[Outcome] = Counter([(face * unit, ()) for face in kind.faces])
-        return [(Effect(terms, len(kind.faces)), stage.size)]
+        terms: dict[Outcome, int] = dict.fromkeys(outcomes, 1)
+        return [
+            (Effect(terms if len(terms) == len(outcomes) else Counter(outcomes), len(outcomes)), stage.size)
+        ]
+
+    def _by_face(self, stage: Stage, kind: Kind, faces: Sequence[int]) -> list[Outcome] | None:
+        """What comes of each face, if the dice that leave a stage are only sorted or only totalled."""
+        if kind.numbers:
+            return None
+        if not self.has_blanks and (inlet := self._only_sorted(stage)):
+            self.budget.spend(2 * len(faces))
+            return [(0, (self._plain_token(inlet, face),)) for face in faces]
+        if (unit := self.only_totalled(stage)) is None:
+            return None
+        self.budget.spend(len(faces))
+        return [(face * unit, ()) for face in faces]
 
     def cards(self, deal: Deal, hands: list[Stage]) -> list[tuple[Effect, int]]:
         """Each card is like a die that falls into one of the hands, or stays in the deck.
@@ -151,6 +160,11 @@ class Follower:
             extra = self._chain(stage, kind, lambda drawn, does: self.leaving(stage, kind.die(drawn, does)))
             return both(self.leaving(stage, die.once_exploded), extra, self.budget)
         extra = self._chain(stage, kind, lambda drawn, _: adding(kind.die(drawn).face))
+        if outcomes := self._by_face(stage, kind, [die.face + more for more, _ in extra.terms]):
+            terms: dict[Outcome, int] = {}
+            for outcome, weight in zip(outcomes, extra.terms.values(), strict=True):
+                terms[outcome] = terms.get(outcome, 0) + weight
+            return Effect(terms, extra.denominator)
         totals = ((die.compounded(more), weight) for more, weight in extra.sums().items())
         sums = [(self.leaving(stage, total), weight) for total, weight in totals]
         return mixture(sums, extra.denominator, self.budget)
@@ -183,16 +197,14 @@ class Follower:
             if is_lumped := lump.explosions <= max(depth, self._longest_lump):
                 depth = int(lump.explosions) + 1
             self.is_cut_short |= bool(hits and not limit and not is_lumped)
-            run = NOTHING
-            endings = [(miss, 1)]
-            for _ in range(depth - 1):
-                run = both(run, hit, budget)
-                endings.append((both(run, miss, budget), 1))
+            shorter, run = runs(hit, miss, depth - 1, budget)
+            endings, last = [(ending, 1) for ending in shorter], both(run, miss, budget)
+            endings.append(
+                (self._tail(last, hit, len(hits), sides, lump.is_linear) if is_lumped else last, 1)
+            )
             if limit:
                 stopped = mixture([(effect(face, False), 1) for face in hits], sides, budget)
                 endings.append((both(run, stopped, budget), 1))
-            if is_lumped:
-                endings[-1] = self._tail(endings[-1][0], hit, len(hits), sides, lump.is_linear), 1
             self._known[key] = mixture(endings, 1, budget)
         return self._known[key]
 

@@ -26,8 +26,6 @@ def by_thresholds(
 ) -> Weight | None:
     """None if what is not taken rolls more dice, as the closed form divides by its effect."""
     tokens = {token for effect, _ in sources for _, held in effect.terms for token in held}
-    if (plain := _plain_total(gate, sources, tokens, follower, ring)) is not None:
-        return plain
     for split in filter(None, (gate, gate.facing(not gate.high))):
         rest = {t: follower.leaving(split.outlets[1], follower.tokens[t][1]).certain_key for t in tokens}
         left = {token: key for token, key in rest.items() if key is not None}
@@ -36,25 +34,23 @@ def by_thresholds(
     return None
 
 
-def _plain_total(
-    split: Gate, sources: list[tuple[Effect, int]], tokens: set[int], follower: Follower, ring: Ring
-) -> Weight | None:
+def plain_total(split: Gate, sources: list[tuple[Effect, int]], follower: Follower) -> dict[int, int] | None:
     """None unless each die gives the split one face, and the total of those taken is all that is read."""
     unit = follower.only_totalled(split.outlets[0])
-    if not unit or ring.variables > 1 or split.outlets[1].readers or follower.has_blanks:
+    if not unit or split.outlets[1].readers or follower.has_blanks:
         return None
     if sum(count for _, count in sources) < split.number or not all(effect.terms for effect, _ in sources):
         return None
     if any(key or len(held) != 1 for effect, _ in sources for key, held in effect.terms):
         return None
     sign = 1 if split.high else -1
-    value = {token: follower.tokens[token][1].face * sign for token in tokens}
-    order = sorted(tokens, key=value.__getitem__, reverse=True)
+    value = {token: follower.tokens[token][1].face * sign for e, _ in sources for _, (token,) in e.terms}
+    order = sorted(value, key=value.__getitem__, reverse=True)
     far = _far_out(order, sources, split.number, follower) if follower.is_cut_short and split.high else 0
     sorts = [({value[token]: w for (_, (token,)), w in effect.terms.items()}, n) for effect, n in sources]
     values = [value[token] for token in order[far:]]
-    weights = best_weights(sorts, split.number, values, ring.budget) if values else None
-    return None if weights is None else ring.poly({total * sign * unit: w for total, w in weights.items()})
+    weights = best_weights(sorts, split.number, values, follower.budget) if values else None
+    return None if weights is None else {total * sign * unit: w for total, w in weights.items()}
 
 
 def _split(

@@ -1,7 +1,9 @@
 """The joint odds of a cluster's measures, for one value of each of its arguments."""
 
+from bisect import bisect_right
 from collections.abc import Hashable, Mapping
 from functools import lru_cache, partial
+from itertools import accumulate
 from math import inf
 from typing import Any, assert_never
 
@@ -216,7 +218,11 @@ class _Wiring:
             columns = [[column[row] for row in rows] for column in columns[:variables]]
             weights, denominator = [weights[row] for row in rows], denominator * built.ways_to_deal()
         if follower.is_cut_short and len(columns) == 1:
-            _trim(columns[0], weights, int(denominator * setting.tolerance))
+            _trim(
+                columns[0],
+                weights,
+                denominator * setting.tolerance.numerator // setting.tolerance.denominator,
+            )
         return columns, weights, denominator
 
     def column(self, form: Linear, variable: int, columns: list[list[int]]) -> list[Any]:
@@ -227,7 +233,7 @@ class _Wiring:
             return [failure if failed else points for points, failed in rows]
         if isinstance(gate := self._measures[first], Gate) and gate.numbers_results:
             return list(map(list(gate.seen).__getitem__, values))
-        return [value + form.constant for value in values]
+        return [value + form.constant for value in values] if form.constant else values
 
 
 @lru_cache(maxsize=64)
@@ -241,6 +247,6 @@ def _narrowed(fold: ops.Fold, low: float, high: float) -> ops.Fold:
 
 def _trim(values: list[int], weights: list[int], spare: int) -> None:
     """Leave the far end of an endless tail unresolved: most outcomes lie there, with next to no chance."""
-    while len(values) > 1 and values[-1] > values[0] and weights[-1] <= spare:
-        values.pop()
-        spare -= weights.pop()
+    if values and values[-1] > values[0]:
+        kept = max(len(values) - bisect_right(list(accumulate(reversed(weights))), spare), 1)
+        del values[kept:], weights[kept:]

@@ -6,20 +6,21 @@ above it, and they are counted by a power of `above`, the polynomial of one die'
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import comb, log2, prod
-from operator import add, mul, sub
+from operator import add
 
 from flint import fmpz_poly
 
 from ..budget import Budget
+from .packed import Digits, Packed, packed
 
 # The weight of each value, and how many such dice there are.
 Sorts = Sequence[tuple[Mapping[int, int], int]]
 
 _LONGEST_MIXED = 2000
-_FEW_POWERS = 12
-_LONG_WEIGHTS = 1 << 16
+_FEW_KEPT = 12
+_KEPT_TO_A_FACE = 4
 
 
 def best_weights(sorts: Sorts, kept: int, values: Sequence[int], budget: Budget) -> dict[int, int] | None:
@@ -28,6 +29,13 @@ def best_weights(sorts: Sorts, kept: int, values: Sequence[int], budget: Budget)
     if kept == 1:
         budget.spend(len(values) * len(sorts) * (0.6 + words**1.6 / 30))
         return _best_one(sorts, values)
+    faces = len(values)
+    is_even = len(sorts) == 1 and sorts[0][0] == dict.fromkeys(range(values[-1], values[-1] + faces), 1)
+    if is_even and kept <= _KEPT_TO_A_FACE * faces:
+        budget.spend(
+            10 + faces * kept * (0.5 + words * words / 50 + kept * (0.1 + words * (4 + kept / 50) / 400))
+        )
+        return _of_even_dice(*sorts[0], kept, values)
     top = max(max(weights) for weights, _ in sorts)
     span = top - values[-1]
     if span > 8 * sum(len(weights) for weights, _ in sorts) + 256:
@@ -36,6 +44,8 @@ def best_weights(sorts: Sorts, kept: int, values: Sequence[int], budget: Budget)
         return None
     each = log2(kept) if len(sorts) == 1 else kept * len(sorts)
     budget.spend(sum(10 + kept * (words + (top - value) * words * each / 8) for value in values))
+    if len(sorts) == 1 and kept <= _FEW_KEPT:
+        return _of_few(*sorts[0], kept, values)
     parts = _of_like_dice(*sorts[0], kept, values) if len(sorts) == 1 else _of_mixed(sorts, kept, values)
     total, last = fmpz_poly(), values[0]
     for value, part in zip(values, parts, strict=True):
@@ -63,34 +73,69 @@ def _levels(weights: Mapping[int, int], values: Sequence[int]) -> Iterator[tuple
         above, last = above + weight, value
 
 
+def _endings(weights: Mapping[int, int], dice: int, kept: int, values: Sequence[int]) -> Iterator[list[int]]:
+    """For each value: the ways for the last die kept to show it, by how many dice lie above, from 0 up."""
+    spare = dice - kept
+    ways = [(comb(dice, rest), comb(rest - 1, spare)) for rest in range(spare + 1, dice + 1)]
+    below = sum(weight for value, weight in weights.items() if value <= values[0])
+    for value in values:
+        weight, not_above = weights.get(value, 0), below
+        below -= weight
+        # With one more die that is not above each time: the ways that at most `spare` of them lie below.
+        enough, too_many, terms = not_above**spare, below ** (spare + 1), []
+        for places, orders in ways:
+            enough = enough * not_above - orders * too_many
+            too_many *= weight
+            terms.append(places * enough)
+        yield terms[::-1]
+
+
+def _of_even_dice(weights: Mapping[int, int], dice: int, kept: int, values: Sequence[int]) -> dict[int, int]:
+    """With n higher faces, `above` is x(1 - x^n) / (1 - x), and dividing by 1 - x is a running sum."""
+    endings, faces = list(_endings(weights, dice, kept, values)), len(values)
+    row = [0] * (kept * faces)
+    for marks in reversed(range(kept)):
+        row = list(accumulate(row))
+        binomials = [comb(marks, n) * (-1) ** n for n in range(marks + 1)]
+        for higher, terms in enumerate(endings):
+            at, ways = kept * (faces - 1 - higher) + marks, terms[marks]
+            for binomial in binomials if higher or not marks else ():
+                row[at] += binomial * ways
+                at += higher
+    return {total: weight for total, weight in enumerate(row, kept * values[-1]) if weight}
+
+
+def _of_few(weights: Mapping[int, int], dice: int, kept: int, values: Sequence[int]) -> dict[int, int]:
+    """From the lowest value up. A row for each number of dice that lie higher still holds the others' total.
+
+    Its lowest digit is for all of them showing the value in hand, and the next for one point less.
+    """
+    digits, top = Digits((sum(weights.values()) + 1) ** dice), max(weights)
+    rows, last = [packed(0)] * kept, values[-1]
+
+    def raised(value: int) -> list[Packed]:
+        return [row << (value - last) * (kept - marks) * digits.bits for marks, row in enumerate(rows)]
+
+    for value, terms in zip(values[::-1], [*_endings(weights, dice, kept, values)][::-1], strict=True):
+        rows, last, weight = raised(value), value, packed(weights.get(value, 0))
+        # Any of the higher dice may show this value: Pascal's rule.
+        for done in range(kept - 1):
+            for marks in range(kept - 2, done - 1, -1):
+                rows[marks] += rows[marks + 1] * weight
+        rows = list(map(add, rows, terms))
+    above = digits.pack([weights.get(value, 0) for value in range(top, last, -1)])
+    total = reduce(lambda more, fewer: more * above + fewer, raised(top)[::-1])
+    found = digits.unpack(total, kept * (top - values[-1]) + 1)[::-1]
+    return {total: weight for total, weight in enumerate(found, kept * values[-1]) if weight}
+
+
 def _of_like_dice(
     weights: Mapping[int, int], dice: int, kept: int, values: Sequence[int]
 ) -> Iterator[fmpz_poly]:
-    spare = dice - kept
-    ways = [(comb(dice, rest), comb(rest - 1, spare)) for rest in range(spare + 1, dice + 1)]
-    powers: list[fmpz_poly] = []
-    gaps = map(sub, values, [*values[1:], values[-1]])
-    for (above, weight, below), gap in zip(_levels(weights, values), gaps, strict=True):
-        # With one more die that is not above each time: the ways that at most `spare` of them lie below.
-        enough, too_many, terms = (weight + below) ** spare, below ** (spare + 1), []
-        for places, orders in ways:
-            enough = enough * (weight + below) - orders * too_many
-            too_many *= weight
-            terms.append(places * enough)
-        if kept > _FEW_POWERS:
-            yield fmpz_poly(terms[::-1])(above)
-        else:
-            # The terms are far longer numbers than the die's weights, so they come in last.
-            powers = powers or list(accumulate([above] * (kept - 1), mul, initial=fmpz_poly([1])))
-            yield reduce(add, map(mul, powers, terms[::-1]))
-            powers = _lowered(powers, weight, gap) if weight + below > _LONG_WEIGHTS else []
-
-
-def _lowered(powers: list[fmpz_poly], weight: int, gap: int) -> list[fmpz_poly]:
-    """The powers of `above` at the next value down, by Pascal's rule: long products are slow in a browser."""
-    for row in range(1, len(powers)):
-        powers[row:] = [high + low * weight for low, high in pairwise(powers[row - 1 :])]
-    return [power.left_shift(times * gap) for times, power in enumerate(powers)]
+    for (above, _, _), terms in zip(
+        _levels(weights, values), _endings(weights, dice, kept, values), strict=True
+    ):
+        yield fmpz_poly(terms)(above)
 
 
 def _of_mixed(sorts: Sorts, kept: int, values: Sequence[int]) -> Iterator[fmpz_poly]:

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Sequence
 
 from ..diagnostics import Span
-from . import tree
+from ..syntax import tree
 
 
 class _Pickler(pickle.Pickler):

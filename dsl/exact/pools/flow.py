@@ -1,0 +1,73 @@
+"""What several gates do with the dice of one face, where only their numbers matter."""
+
+import itertools
+from collections.abc import Callable
+
+from ...program.operations import Fold, Keep
+from ...values import Die
+from .network import Gate, Stage
+
+States = tuple[int, ...]
+# What dice add as they leave the gates: a key, and the effects that are not certain, with their counts.
+Added = tuple[int, tuple[tuple[Stage, Die, int], ...]]
+# For an outlet: what each die adds, and the inlets that it goes on to.
+Onward = tuple[int, tuple[int, ...]]
+Sifting = Callable[[int, int, int], tuple[int, int]]
+# A gate's place, the gate, its step if it sifts, its first inlet, and its outlets.
+Step = tuple[int, Gate, Sifting | None, int, list[Onward]]
+
+_SLOT = 32
+_FULL = (1 << _SLOT) - 1
+
+
+class Flow:
+    """`inlets` has the place at which each token arrives. Flows of one `form` differ only in their keys."""
+
+    def __init__(self, plan: list[Step], inlets: dict[int, int], width: int, face: int) -> None:
+        self.inlets, self.width, self._face = inlets, width, face
+        self._keys = [key for *_, outlets in plan for key, _ in outlets]
+        self._plan, slots = plan, itertools.count(0, _SLOT)
+        # The same with a slot of a packed number for each outlet's key.
+        self._counting: list[Step] = [
+            (at, gate, sift, inlet, [(bool(key) << next(slots), onward) for key, onward in outlets])
+            for at, gate, sift, inlet, outlets in plan
+        ]
+        sees_face = any(isinstance(gate.op, Fold) and not gate.op.by_counts for _, gate, *_ in plan)
+        self.form = face * sees_face, *(tuple(step[-1]) for step in self._counting)
+
+    def admit(self, arriving: list[int], states: States) -> tuple[States, Added]:
+        after, added = self._through(self._plan, arriving.copy(), states)
+        return after, (added, ())
+
+    def step(self, arriving: list[int], states: States) -> tuple[States, int]:
+        """The next states, and the dice that leave by each outlet, for `key`. It uses `arriving` up."""
+        return self._through(self._counting, arriving, states)
+
+    def key(self, passed: int) -> int:
+        return passed and sum(key * (passed >> at * _SLOT & _FULL) for at, key in enumerate(self._keys))
+
+    def adds_anything(self, states: States) -> bool:
+        """Whether one die does."""
+        alone = ([int(at == inlet) for at in range(self.width)] for inlet in self.inlets.values())
+        return any(self.step(arriving, states)[1] for arriving in alone)
+
+    def _through(self, plan: list[Step], counts: list[int], states: States) -> tuple[States, int]:
+        after, added = [], 0
+        for at, gate, sift, inlet, outlets in plan:
+            count, state = counts[inlet], states[at]
+            if sift:
+                state, gone = sift(state, count, counts[inlet + 1])
+                passing = count - gone
+                after.append(state)
+            elif type(gate.op) is Keep:
+                passing = min(count, gate.args[0] - state)
+                after.append(state + passing)
+            else:
+                after.append(gate.folding(state, self._face, count))
+                continue
+            for key, onward in outlets:
+                added += key * passing
+                for place in onward:
+                    counts[place] += passing
+                passing = count - passing
+        return tuple(after), added

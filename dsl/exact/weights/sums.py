@@ -1,0 +1,118 @@
+"""The joint odds of some sums over independent dice, where most combinations of their values occur.
+
+Each combination has a place in one polynomial, as each number has among the digits of a larger one.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, compress
+from math import comb, gcd, log2, prod
+from operator import index, mul
+from typing import NamedTuple
+
+from flint import fmpz_poly
+
+from ..budget import Budget
+
+# With several sums it is not known beforehand how many places will stay empty.
+_MOST_JOINT_PLACES = 20_000
+
+
+class Addends(NamedTuple):
+    """So many like `dice`. For each sum there is a column of what one adds to it, by outcome."""
+
+    columns: Sequence[Sequence[int]]
+    weights: Sequence[int]
+    denominator: int
+    dice: int
+
+
+def joint_sums(
+    sorts: Sequence[Addends], spare: Fraction | None, budget: Budget
+) -> tuple[list[list[int]], list[int], int] | None:
+    """Each sum's values, the weights, and their denominator. None if the values lie too far apart.
+
+    Of a lone sum, the highest values may be left out, with a chance of at most `spare`.
+    """
+    lows = [list(map(min, sort.columns)) for sort in sorts]
+    spans = [[max(column) - min(column) for column in sort.columns] for sort in sorts]
+    counts = [sort.dice for sort in sorts]
+    sizes = [1 + sum(map(mul, column, counts)) for column in zip(*spans, strict=True)]
+    # The first sum changes slowest, so the rows come out in order.
+    *strides, places = accumulate(sizes[::-1], mul, initial=1)
+    strides.reverse()
+    if not _is_dense(sorts, spans, places):
+        return None
+    dice, bases = [], []
+    for sort, low, span in zip(sorts, lows, spans, strict=True):
+        budget.spend(3 + len(sort.weights) * 0.3 * len(strides))
+        spots = [0] * len(sort.weights)
+        for column, least, stride in zip(sort.columns, low, strides, strict=True):
+            spots = [spot + (value - least) * stride for spot, value in zip(spots, column, strict=True)]
+        die, common = [0] * (1 + sum(map(mul, span, strides))), gcd(sort.denominator, *sort.weights)
+        for spot, weight in zip(spots, sort.weights, strict=True):
+            die[spot] = weight // common
+        dice.append(die)
+        bases.append(sort.denominator // common)
+    words = 1 + sum(map(mul, map(log2, bases), counts)) / 64
+    budget.spend(10 + places * (len(sizes) + words * 0.4 * (1 + len(sorts).bit_length())) + words**1.6 / 60)
+    denominator = prod(map(pow, bases, counts))
+    if len(dice) == 1 and dice[0].count(1) == len(dice[0]):
+        weights = _of_even_dice(len(dice[0]), counts[0])
+    elif spare and len(sizes) == 1:
+        weights = _without_tail(dice, counts, denominator * spare.numerator // spare.denominator)
+    else:
+        weights = _product(dice, counts, places)
+    columns = []
+    for leasts, size, stride in zip(zip(*lows, strict=True), sizes, strides, strict=True):
+        values = range(first := sum(map(mul, leasts, counts)), first + size)
+        block = list(values) if stride == 1 else [each for value in values for each in [value] * stride]
+        columns.append(list(compress(block * (places // len(block)), weights)))
+    return columns, list(filter(None, weights)), denominator
+
+
+def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int) -> bool:
+    if len(spans[0]) == 1:
+        return all(span <= 8 * len(sort.weights) + 256 for sort, (span,) in zip(sorts, spans, strict=True))
+    few = [(min(sort.dice, 200), min(len(sort.weights), 200)) for sort in sorts]
+    handfuls = prod(comb(dice + outcomes - 1, dice) for dice, outcomes in few)
+    return places <= min(_MOST_JOINT_PLACES, 16 * handfuls + 64)
+
+
+def _of_even_dice(sides: int, dice: int) -> list[int]:
+    """The derivative of ((1 - x^sides) / (1 - x))^dice gives each weight from three before it."""
+    span = dice * (sides - 1)
+    weights = [0] * sides + [1]
+    for at in range(span // 2):
+        earlier = (at + 1 - sides - dice * sides) * weights[at + 1] + (span + sides - at) * weights[at]
+        weights.append(((at + dice) * weights[-1] + earlier) // (at + 1))
+    half = weights[sides:]
+    return half + half[: span + 1 - len(half)][::-1]
+
+
+def _product(dice: list[list[int]], counts: list[int], length: int) -> list[int]:
+    """Its first weights."""
+    parts = [
+        fmpz_poly(die).pow_trunc(count, length)
+        if (len(die) - 1) * count >= length
+        else fmpz_poly(die) ** count
+        for die, count in zip(dice, counts, strict=True)
+    ]
+    # In pairs, so that large polynomials meet only a few times.
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        parts = [first.mul_low(second, length) for first, second in pairs] + parts[len(parts) & ~1 :]
+    return list(map(index, parts[0].coeffs()))
+
+
+def _without_tail(dice: list[list[int]], counts: list[int], spare: int) -> list[int]:
+    """The sum of exploding dice reaches little further than its mean and one die's longest chain."""
+    totals = list(map(sum, dice))
+    means = [sum(map(mul, die, range(len(die)))) / total for die, total in zip(dice, totals, strict=True)]
+    length, whole = (
+        int(3 * sum(map(mul, means, counts))) + 2 * max(map(len, dice)),
+        prod(map(pow, totals, counts)),
+    )
+    while whole - sum(weights := _product(dice, counts, length)) > spare:
+        length *= 2
+    return weights
