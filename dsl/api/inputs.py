@@ -50,10 +50,12 @@ def result_in(value: Any, depth: int = 0) -> Any:
 
 
 def results(values: Mapping[str, Any] | None) -> dict[str, Any]:
-    if not isinstance(values, Mapping | None):
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping):
         raise error(f"values are a mapping of names, not {type(values).__name__}")
-    plain = {name: result_in(value) for name, value in (values or {}).items() if name != DECKS}
-    piles = dict((values or {}).get(DECKS, {}))
+    plain = {name: result_in(value) for name, value in values.items() if name != DECKS}
+    piles = dict(values.get(DECKS, {}))
     for roll in _rolls_in(values):
         for deck, pile in piles_of(roll).items():
             piles[deck] = _later(deck, pile, piles.get(deck, pile))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
@@ -44,6 +45,12 @@ class Builtin:
     gives: str
     doc: str
     build: "Callable[[Usage], Value]"
+
+    @cached_property
+    def names(self) -> tuple[list[str], list[str], set[str]]:
+        """Of all its parameters, of those that are required, and of the others."""
+        required = [name for name, one in self.parameters.items() if one.is_required]
+        return list(self.parameters), required, self.parameters.keys() - required
 
     @property
     def signature(self) -> str:

@@ -16,7 +16,10 @@ def match(
     signature: Callable[[], str],
 ) -> list[str] | None:
     """The folded name of the parameter for each argument, or None after a mistake."""
-    keys = [fold(parameter) for parameter in parameters]
+    keys, given = list(map(fold, parameters)), len(call.arguments)
+    is_by_position = {argument.name for argument in call.arguments} <= {None}
+    if is_by_position and given <= len(keys) and set(required).issubset(parameters[:given]):
+        return keys[:given]
     matched: dict[str, None] = {}
     by_name = False
 

@@ -24,6 +24,14 @@ AnyCall = tree.Call | tree.BuiltinCall
 def call(expr: tree.Call, context: Context) -> Checking[Value]:
     callee = expr.callee
     found = lookup.candidates(context, callee)
+    called = BUILTINS.get(callee.key) if isinstance(callee, tree.Name) and not found else None
+    if called and not expr.suffix and not kinds.local_kind(context, callee):
+        return builtin(expr, context, called)
+    return _of_declared(expr, context, found)
+
+
+def _of_declared(expr: tree.Call, context: Context, found: list[Symbol]) -> Checking[Value]:
+    callee = expr.callee
     symbol = lookup.single(context, callee, found) if found else None
     if (
         isinstance(callee, tree.DiceRoll)
@@ -36,15 +44,12 @@ def call(expr: tree.Call, context: Context) -> Checking[Value]:
     if expr.suffix:
         hint = "for a field, write .name; otherwise use the built-in, such as highest(…) or explode(…)"
         return context.fail(expr.suffix, "a suffix or label goes straight on dice, not on a call", hint)
-    if symbol is None and isinstance(callee, tree.Name) and callee.key in BUILTINS:
-        return (yield from builtin(expr, context, BUILTINS[callee.key]))
     keys = None
     if symbol is None:
         lookup.missing(context, callee, "rule")
     elif isinstance(symbol, Symbol) and isinstance(declaration := symbol.declaration, tree.Rule | tree.Table):
-        names, required = inlining.parameters(declaration)
         signature = partial(inlining.signature, declaration)
-        keys = arguments.match(context, expr, symbol.name.text, names, required, signature)
+        keys = arguments.match(context, expr, symbol.name.text, *inlining.parameters(declaration), signature)
     elif isinstance(symbol, Symbol):
         message = f"{callee.span.brief} is {symbol.sort}, so it cannot be called"
         context.fail(callee.span, message, "drop the ( )")
@@ -69,7 +74,9 @@ def _given(expr: tree.Call, context: Context, symbol: Symbol, keys: list[str]) -
     given: dict[str, tuple[Value | Deferred, Span]] = {}
     for key, argument in zip(keys, expr.arguments, strict=True):
         written, parameter = argument.value, declared.get(key)
-        wanted = parameter and (yield from fixed.parameter_type(context, symbol, parameter))
+        wanted = (
+            parameter and parameter.type and (yield from fixed.parameter_type(context, symbol, parameter))
+        )
         if (
             parameter
             and parameters.is_none(context, written)
@@ -95,9 +102,7 @@ def _is_bare_parameter(written: tree.Expr, rule: tree.Named, context: Context) -
 
 
 def builtin(expr: AnyCall, context: Context, called: Builtin) -> Checking[Value]:
-    names = list(called.parameters)
-    required = [name for name, parameter in called.parameters.items() if parameter.is_required]
-    optional = set(names).difference(required)
+    names, required, optional = called.names
     if names[-1] == "…":
         names, required = ["a", "b", *(f"number {n}" for n in range(len(expr.arguments)))], []
     keys = arguments.match(context, expr, called.name, names, required, lambda: called.signature)
@@ -123,7 +128,7 @@ def builtin(expr: AnyCall, context: Context, called: Builtin) -> Checking[Value]
         other_readings.suffixed(context, expr, given["pool"][0])
     elif called.name == "count" and keys == ["pool"]:
         oversights.counted(context, expr.arguments[0].value, given["pool"][0])
-    in_order = {name: given[name] for name in names if name in given}
+    in_order = {name: given[name] for name in names if name in given} if len(given) > 1 else given
     return called.build(Usage(context, called, expr.span, in_order, bodies, suffix))
 
 

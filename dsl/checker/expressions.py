@@ -240,8 +240,8 @@ def _block(expr: tree.Block, outside: Context) -> Checking[Value]:
     oversights.unread_loops(context, expr)
     for statement in expr.statements:
         match statement:
-            case tree.Let(name=name) | tree.Field(name=name):
-                value = yield statement.value, context
+            case tree.Let() | tree.Field():
+                name, value = statement.name, (yield statement.value, context)
                 is_field = isinstance(statement, tree.Field)
                 if name.key in (own if is_field else fields):
                     hint = "a field keeps its value: give this one another name"
@@ -295,7 +295,7 @@ def _include(
             hint = "put the include before that field"
             context.fail(span, f"this would replace the field {name} above", hint)
         fields[key] = name, value
-        context.locals[key] = value
+    context.locals.maps[0].update({key: value for key, (_, value) in record.fields.items()})
 
 
 def _exploded_face(expr: tree.ExplodedFace, context: Context) -> Value:

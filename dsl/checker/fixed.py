@@ -104,6 +104,8 @@ def constant_value(
 def parameter_type(context: Context, symbol: Symbol, parameter: tree.Parameter) -> Checking[ParameterType]:
     if (written := parameter.type) is None:
         return None
+    if type(written) is tree.Name and written.key in TYPE_NAMES and not symbol.ruleset.find(written.key):
+        return TYPE_NAMES[written.key]
     found = yield from settled(context, symbol, parameter, written, lambda inside: _type(inside, written))
     return None if isinstance(found, Unknown) else found
 

@@ -19,7 +19,6 @@ from ..emitter.typed import (
     stand_in,
 )
 from ..library.ruleset import Symbol
-from ..names import fold
 from ..program.sites import Frame
 from ..syntax import tree
 from . import fixed, tables
@@ -50,7 +49,8 @@ def apply(context: Context, symbol: Symbol, given: Given, at: tree.Expr) -> Chec
     depth = context.frame.depth + 1 if context.frame else 1
     if depth > context.run.limits.nesting:
         raise context.refuse(at.span, context.run.limits.too_deep())
-    flat = next((name for name in parameters(symbol.declaration)[0] if fold(name) in _FLAT), None)
+    declared = symbol.declaration.parameters if isinstance(symbol.declaration, tree.Rule) else ()
+    flat = next(iter([one.name.text for one in declared if one.name.key in _FLAT]), None)
     frame = None if at is symbol.name else Frame(symbol.name.text, at.span, context.frame, depth, flat)
     inside = evolve(context, scope=symbol.ruleset, locals=fixed.names_around(symbol), frame=frame)
     if isinstance(symbol.declaration, tree.Table):
@@ -89,7 +89,7 @@ def _table(
 
 def _rule(caller: Context, inside: Context, symbol: Symbol, rule: tree.Rule, given: Given) -> Checking[Value]:
     for parameter in rule.parameters:
-        wanted = yield from fixed.parameter_type(caller, symbol, parameter)
+        wanted = (yield from fixed.parameter_type(caller, symbol, parameter)) if parameter.type else None
         what = f"{rule.name.text}'s {parameter.name.text}"
         value: Value | Absent | Deferred
         if parameter.name.key in given:

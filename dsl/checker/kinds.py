@@ -40,18 +40,15 @@ def is_named(context: Context, name: tree.Name) -> bool:
 
 def kind(context: Context, expr: tree.Expr) -> Checking[Node]:
     """The node of the kind of die that `d6`, `d(sides)` or a name means."""
-    match expr:
-        case tree.DiceRoll(count=None):
-            return (yield from kind(context, expr.die))
-        case tree.StandardDie(number=None):
-            return constant(FATE)
-        case tree.StandardDie(number=int(number)):
-            if number in DIGIT_DICE:
-                return constant(DIGIT_DICE[number])
-            return context.emit(expr.span, checks.die_with_sides(context.run.limits), constant(number))
-        case tree.SizedDie():
-            sides = convert.number(context, (yield expr.sides, context), expr.sides.span)
-            return context.emit(expr.span, checks.die_with_sides(context.run.limits), sides)
+    while isinstance(expr, tree.DiceRoll) and expr.count is None:
+        expr = expr.die
+    if isinstance(expr, tree.StandardDie):
+        if expr.number is None or expr.number in DIGIT_DICE:
+            return constant(FATE if expr.number is None else DIGIT_DICE[expr.number])
+        return context.emit(expr.span, checks.die_with_sides(context.run.limits), constant(expr.number))
+    if isinstance(expr, tree.SizedDie):
+        sides = convert.number(context, (yield expr.sides, context), expr.sides.span)
+        return context.emit(expr.span, checks.die_with_sides(context.run.limits), sides)
     if local := local_kind(context, expr):
         return local.node
     found = lookup.candidates(context, expr)

@@ -62,7 +62,7 @@ def sum_(expr: tree.Sum, context: Context) -> Checking[Value]:
         return Scalar(flat, Basic.INT, expr.span if _looks_like_range(expr) else None)
     dice = convert.join(context, expr.span, pools)
     modifier = convert.add(context, expr.span, dice.modifier, "+", flat)
-    return evolve(dice, modifier=modifier, modifier_site=flat_site or dice.modifier_site, shows=None)
+    return Pool(dice.node, dice.kinds, modifier, flat_site or dice.modifier_site)
 
 
 def _adds_dice(expr: tree.Sum) -> bool:
@@ -71,11 +71,11 @@ def _adds_dice(expr: tree.Sum) -> bool:
 
 
 def _looks_like_range(expr: tree.Sum) -> bool:
-    match expr:
-        case tree.Sum(
-            first=tree.Number(value=low), terms=[tree.Term(operator="-", operand=tree.Number(value=high))]
-        ):
-            return low < high or " " not in expr.span.text
+    if not isinstance(expr.first, tree.Number):
+        return False
+    match expr.terms:
+        case [tree.Term(operator="-", operand=tree.Number(value=high))]:
+            return expr.first.value < high or " " not in expr.span.text
     return False
 
 
@@ -95,8 +95,8 @@ def range_(expr: tree.Range, context: Context) -> Checking[Value]:
 
 
 def comparison(expr: tree.Comparison, context: Context) -> Checking[Value]:
-    present = [side for side in (expr.left, expr.right) if not parameters.is_none(context, side)]
-    if len(present) < 2 and expr.operator in ("==", "!=") and _names_none(expr, context):
+    if expr.operator in ("==", "!=") and _names_none(expr, context):
+        present = [side for side in (expr.left, expr.right) if not parameters.is_none(context, side)]
         for side in present:
             yield side, evolve(context, reach=Reach.NEVER)
         holds = constant(bool(present) == (expr.operator == "!="))
@@ -117,8 +117,8 @@ def comparison(expr: tree.Comparison, context: Context) -> Checking[Value]:
 
 
 def _names_none(expr: tree.Comparison, context: Context) -> bool:
-    sides = (side for side in (expr.left, expr.right) if parameters.is_none(context, side))
-    return any(isinstance(side, tree.Name) and side.key not in context.locals for side in sides)
+    sides = [side for side in (expr.left, expr.right) if type(side) is tree.Name and side.key == "none"]
+    return bool(sides) and "none" not in context.locals and parameters.is_none(context, sides[0])
 
 
 def _compared_total(expr: tree.Comparison, context: Context, dice: Pool, span: Span) -> Node:
@@ -157,8 +157,7 @@ def _compare(expr: tree.Comparison, context: Context, left: Value, right: Value)
     if not isinstance(left, Scalar) or not isinstance(right, Scalar):
         return context.emit(expr.span, op, *(convert.number(context, *side) for side in sides))
     types = (left.type, right.type)
-    choice = next((one for one in types if isinstance(one, Choice)), None)
-    if choice:
+    if isinstance(choice := left.type, Choice) or isinstance(choice := right.type, Choice):
         return context.emit(expr.span, op, *(convert.option(context, *side, choice) for side in sides))
     comparable = (Basic.INT, Basic.BOOL, Basic.TEXT) if expr.operator in ("==", "!=") else (Basic.INT,)
     if left.type is right.type and left.type in comparable:

@@ -12,7 +12,7 @@ def _fields(loop: tree.RepeatLoop) -> list[tree.Name]:
 
 def unread_loops(context: Context, block: tree.Block) -> None:
     """In `let r = repeat { x = x + d6 } until …; x`, the last x is the one from before the loop."""
-    if not any(isinstance(getattr(part, "value", None), tree.RepeatLoop) for part in block.statements):
+    if tree.RepeatLoop not in [type(getattr(part, "value", None)) for part in block.statements]:
         return
     later = tree.names_in(block.result)
     if isinstance(block, tree.TypedText):
@@ -61,7 +61,11 @@ def _reads(expr: tree.Expr, key: str) -> bool:
 
 def counted(context: Context, written: tree.Expr, dice: Value) -> None:
     """`count(bag)` looks like the number of cards that are left."""
-    if not isinstance(written, tree.Name) or not kinds.is_named(context, written):
+    if (
+        written.span.source.shipped
+        or not isinstance(written, tree.Name)
+        or not kinds.is_named(context, written)
+    ):
         return
     if isinstance(dice, Pool) and dice.size == 1 and all(kind.is_deck for kind in dice.kinds):
         message = f"{written.span.brief} alone draws one card, so this count is always 1"

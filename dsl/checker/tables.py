@@ -1,7 +1,7 @@
 """Tables: their keys, and a look-up."""
 
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from ..diagnostics import Span
 from ..emitter import branches, convert
@@ -11,6 +11,7 @@ from ..library.ruleset import Symbol
 from ..names import listing
 from ..program import checks
 from ..program.checks import Rows
+from ..program.operations import constant
 from ..syntax import tree
 from ..values import DIGIT_DICE, Choice, Datum, Faces
 from . import fixed
@@ -76,6 +77,8 @@ def _key(context: Context, value: Value, span: Span) -> Scalar | None:
     """A fixed key. Numbers and ranges come as faces, with the type of what they match."""
     if isinstance(value, Scalar) and value.type not in (Basic.INT, Basic.FACES, Basic.SYMBOLS):
         return value if value.node.is_constant else None
+    if isinstance(value, Scalar) and not value.dash and (number := value.node.known(int)) is not None:
+        return Scalar(constant(Faces.between(number, number)), Basic.INT)
     node = convert.faces(context, value, span).node
     if (faces := node.known(Faces)) and (faces.top or faces.bottom or faces.symbols):
         message = "a table looks up a number, not a die, so this cannot be a key"
@@ -86,10 +89,12 @@ def _key(context: Context, value: Value, span: Span) -> Scalar | None:
 def _apart(
     context: Context, table: tree.Table, runs: list[tuple[float, float, int]]
 ) -> tuple[tuple[float, float, int], ...]:
-    by_row: dict[int, list[Faces]] = {}
+    by_row: dict[int, list[tuple[float, float]]] = {}
     for low, high, row in runs:
-        by_row.setdefault(row, []).append(Faces.between(low, high))
-    merged = sorted((*run, row) for row, parts in by_row.items() for run in Faces.union(parts).runs)
+        by_row.setdefault(row, []).append((low, high))
+    for row, parts in by_row.items():
+        by_row[row] = Faces.union(starmap(Faces.between, parts)).runs if len(parts) > 1 else parts
+    merged = sorted((*run, row) for row, parts in by_row.items() for run in parts)
     for (_, end, first), (start, high, second) in pairwise(merged):
         if start <= end:
             shared = str(Faces.between(start, min(end, high)))

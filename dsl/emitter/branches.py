@@ -26,6 +26,10 @@ def merge(context: Context, span: Span, selector: Node, arms: list[Arm]) -> Valu
         # A branch that is not taken may read a parameter that was left out, and so have no type.
         arms = [arms[taken] if isinstance(arm.value, Unknown) else arm for arm in arms]
     values = [arm.value for arm in arms]
+    if type(one := values[0]) is Scalar and one.type in (Basic.INT, Basic.BOOL):
+        alike = [v.node for v in values if type(v) is Scalar and v.type is one.type and not v.dash]
+        if len(alike) == len(arms):
+            return Scalar(context.select(span, selector, alike), one.type)
     known = [arm for arm in arms if not isinstance(arm.value, Unknown)]
     if len(dice := [value for value in values if isinstance(value, Pool)]) == len(arms):
         return _pools(context, span, selector, dice)
@@ -39,7 +43,7 @@ def merge(context: Context, span: Span, selector: Node, arms: list[Arm]) -> Valu
     for arm in known[1:]:
         shared = _shared_type(shared, _own_type(arm.value))
         if shared is None:
-            mixes_text = any(_own_type(one.value) is Basic.TEXT for one in (known[0], arm))
+            mixes_text = any(_own_type(side.value) is Basic.TEXT for side in (known[0], arm))
             hint = 'a number becomes text like this: { let n = 2d6; "{n} coins" }' if mixes_text else None
             this, first = describe(arm.value), describe(known[0].value)
             message = f"this branch gives {this}, but the first gives {first}"

@@ -141,10 +141,10 @@ class Context:
         return Body(tuple(self.nodes), result, (*given, *outer))
 
     def bind(self, name: tree.Name, value: "Local") -> None:
-        self.locals[name.key] = (
-            evolve(value, of_total=False) if isinstance(value, Scalar) and value.of_total else value
-        )
-        if isinstance(value, Scalar | Pool):
+        if type(value) is Scalar and value.of_total:
+            value = evolve(value, of_total=False)
+        self.locals.maps[0][name.key] = value
+        if type(value) is Scalar or type(value) is Pool:
             self.run.names.setdefault(value.node, name.text)
 
     def emit(self, at: Span | Site, op: ops.Operation, *args: Node, shown: bool = False) -> Node:

@@ -153,6 +153,8 @@ def join(context: Context, span: Span, parts: list[Pool]) -> Pool:
 
 def without_modifier(context: Context, dice: Pool, span: Span, name: str) -> Pool:
     """For the built-ins that would lose a flat modifier."""
+    if dice.modifier is ZERO and not dice.modifier_site:
+        return dice
     if dice.has_modifier:
         kind = next((kind.name for kind in dice.kinds if kind not in (ANY_KIND, RESULT)), "d6")
         site: Site = dice.modifier_site or context.site(span)

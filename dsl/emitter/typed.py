@@ -1,6 +1,6 @@
 """What the checker knows of a value before any die is rolled: its type, and the nodes that compute it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 
 from attrs import Factory, field
@@ -68,11 +68,11 @@ class Pool:
     @property
     def size(self) -> int | None:
         counts = self.kinds.values()
-        return None if None in counts else sum(count or 0 for count in counts)
+        return None if None in counts else sum(filter(None, counts))
 
     @property
     def has_modifier(self) -> bool:
-        return self.modifier.known(int) != 0
+        return self.modifier is not ZERO and self.modifier.known(int) != 0
 
 
 @sealed
@@ -90,7 +90,7 @@ class Fields:
 
     fields: "Mapping[str, tuple[str, Value]]"
     extent: tuple[int, int] = field(
-        default=Factory(lambda self: _extent(tuple(v for _, v in self.fields.values())), takes_self=True)
+        default=Factory(lambda self: _extent([v for _, v in self.fields.values()]), takes_self=True)
     )
 
     @property
@@ -144,10 +144,13 @@ def blank(model: Value) -> Value:
     return model
 
 
-def _extent(parts: tuple[Value, ...]) -> tuple[int, int]:
+def _extent(parts: Sequence[Value]) -> tuple[int, int]:
     """How many values a list or record holds in all, and how deep."""
-    extents = [extent(part) for part in parts]
-    return 1 + sum(size for size, _ in extents), 1 + max((depth for _, depth in extents), default=0)
+    size, depth = 1 + len(parts), 0
+    for part in parts:
+        if type(part) is Items or type(part) is Fields:
+            size, depth = size + part.extent[0] - 1, max(depth, part.extent[1])
+    return size, 1 + depth
 
 
 def extent(value: Value) -> tuple[int, int]:

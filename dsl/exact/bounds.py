@@ -57,11 +57,10 @@ class Bounds:
     def _of(self, node: Node) -> tuple[float, float]:
         """The most dice that it gives, and its size."""
         op, most = node.op, self._limits.dice
-        sizes = [self.size(arg) for arg in node.args]
-        dice = [self.most_dice(arg) for arg in node.args]
+        if isinstance(op, ops.Compute):
+            return 0, op.bound(list(map(self.size, node.args))) if op.bound else inf
+        sizes, dice = list(map(self.size, node.args)), list(map(self.most_dice, node.args))
         match op:
-            case ops.Compute():
-                return 0, op.bound(sizes) if op.bound else inf
             case ops.Draw() | ops.Repeat():
                 return sizes[0], sizes[1] if isinstance(op, ops.Draw) else inf
             case ops.Lay() | ops.Join():

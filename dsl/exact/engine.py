@@ -43,6 +43,10 @@ class Answer(NamedTuple):
     def unresolved(self) -> Fraction:
         return Fraction(self.denominator - sum(self.outcomes.values()), self.denominator)
 
+    def is_within(self, allowed: Fraction) -> bool:
+        missing = self.denominator - sum(self.outcomes.values())
+        return missing * allowed.denominator <= allowed.numerator * self.denominator
+
 
 def exact_odds(
     program: Program, shapes: Sequence[Shape], budget: Budget, shared: dict[Any, Any] | None = None
@@ -145,9 +149,9 @@ def _deepening(
         is_certain = any(not answer.denominator for answer in unmet)
         if is_certain or (unmet and not deeper):
             raise _impossible(program, is_certain)
-        worst = max((answer.unresolved for answer in answers), default=0)
-        if worst <= allowed:
+        if all(answer.is_within(allowed) for answer in answers):
             return answers
+        worst = max(answer.unresolved for answer in answers)
         tolerance *= deeper.pop(0) if unmet else allowed / worst / 4 if worst < Fraction(1, 2) else allowed
 
 

@@ -98,13 +98,12 @@ class Plan:
         self._fuse(outputs)
         if windows and not averaged:
             self._narrow(windows)
-        self.uses = Counter(outputs)
+        used = list(outputs)
         for cluster in dict.fromkeys(self.clusters.values()):
             self._find_arguments(cluster)
-            self.uses.update(cluster.arguments)
-            self.uses.update(cluster.guard[:1] if cluster.guard else ())
+            used += [*cluster.arguments, *(cluster.guard or ())[:1]]
         self.reads = {node: self._reads(node) for node in self.steps}
-        self.uses.update(read for reads in self.reads.values() for read in reads)
+        self.uses = Counter(used + [read for reads in self.reads.values() for read in reads])
 
     @cached_property
     def plain_readers(self) -> dict[Node, list[Node]]:

@@ -10,6 +10,8 @@ from threading import get_ident
 from typing import Any
 from zlib import crc32
 
+from attrs import astuple, has
+
 from .. import diagnostics, names
 from ..diagnostics import DiceError, Source, Span
 from ..limits import DEFAULT_LIMITS
@@ -28,10 +30,12 @@ def _parser_stamp() -> object:
 
 
 class _TreeWriter(pickle.Pickler):
-    """It leaves the source out. A persistent id would cost a call for every span that is read back."""
+    """It leaves the source out, and each part comes back by a call of its class, the quickest way."""
 
-    def reducer_override(self, value: object) -> Any:
-        return (Source, ()) if isinstance(value, Source) else NotImplemented
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Source):
+            return Source, ()
+        return (type(value), astuple(value, recurse=False)) if has(type(value)) else NotImplemented
 
 
 class _TreeReader(pickle.Unpickler):

@@ -15,7 +15,7 @@ _ESCAPE_OR_INSERT = re.compile(_ESCAPE.pattern + r"|\{([^{}]*)\}")
 
 def whole_number(digits: str, span: Span, limits: Limits) -> int:
     # Decimal compares without converting, which is slow or refused for thousands of digits.
-    number = Decimal(digits)
+    number = int(digits) if len(digits) < 100 else Decimal(digits)
     if number > limits.number:
         raise limits.too_large().at(span)
     return int(number)

@@ -77,14 +77,12 @@ def test_many_kept_dice_agree_with_the_thresholds(source, monkeypatch):
     [
         "highest(cancel(6d6, 7d6, matching = true))",
         "lowest(cancel(7d4, 5d6, matching = true), 2)",
-        "highest(cancel(reroll(6d4, 1), 6d4, at_most = true))",
+        "highest(cancel(reroll(6d4, 1), 6d4, matching = true))",
         "count(cancel(6d3, 6d3, matching = true))",
         "die odd = [-3, 0, 0, 2, 7]; longest_run(14odd)",
-        "longest_run(4d4 + 5d8)",
         "longest_run(14d6, ace = 6)",
         "count_sets(20d6, 3)",
-        "let p = 30d4; [count_sets(p, 4), longest_run(p)]",
-        "largest_set(6d4 + 6d6)",
+        "[largest_set(cancel(9d4, 9d4, matching = true)), d2]",
     ],
 )
 def test_the_counted_sweep_agrees_with_the_plain_one(source, monkeypatch):

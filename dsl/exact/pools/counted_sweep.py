@@ -7,14 +7,17 @@ to show a face that lead from one state to another are such a row too, so a step
 
 from collections import defaultdict
 from collections.abc import Hashable
-from itertools import product
+from itertools import compress, product
 from math import factorial, perm, prod
+from operator import mul
 
+from ...program.operations import Keep, Sift
 from ..budget import Budget
 from ..weights.packed import Digits, Packed, packed
 from .effects import Effect
 from .flow import Flow, States
 from .gates import Gates
+from .network import Gate
 from .one_die import Follower
 
 # Below this many steps for a state and a face, the plain sweep is as quick.
@@ -28,13 +31,22 @@ _Faces = dict[int, tuple[int, int]]
 _Moves = list[tuple[States, int, Packed]]
 
 
+def suits(gates: list[Gate], sources: list[tuple[Effect, int]], follower: Follower) -> bool:
+    """Not if the states follow the dice that are left, as in keeping and pairing off, or two sorts merge."""
+    sifts = [gate.op for gate in gates if isinstance(gate.op, Sift)]
+    if all(isinstance(gate.op, Keep) for gate in gates) or not all(sift.either_way for sift in sifts):
+        return False
+    inlets = [{follower.tokens[token][0] for _, held in e.terms for token in held} for e, _ in sources]
+    return len(inlets) == 1 or (len(inlets) == 2 and inlets[0].isdisjoint(inlets[1]))
+
+
 def by_counts(
     gates: Gates, sources: list[tuple[Effect, int]], faces: list[int], follower: Follower
 ) -> dict[int, int] | None:
     """The weight of each key. None if a die does more than show one face, or the states are too many."""
     counts = [count for _, count in sources]
     steps = prod((count + 1) * (count + 2) // 2 for count in counts)
-    if len(sources) > 2 or steps < _FEW_STEPS or max(counts) > _MOST_DICE:
+    if steps < _FEW_STEPS or max(counts) > _MOST_DICE:
         return None
     sorts: list[_Faces] = []
     for effect, _ in sources:
@@ -60,31 +72,28 @@ class _CountedSweep:
         peaks = [min(total, 2 * count) for total, count in zip(self._totals, counts, strict=True)]
         most = prod(total**n // factorial(n) + 1 for total, n in zip(self._totals, peaks, strict=True))
         self._digits = Digits(self._scale**2 * most)
-        self._strides = [2 * counts[-1] + 1, 1][-len(counts) :]
-        self._last = self._place(tuple(counts))
+        # A line for each number of the first sort, with room for a product.
+        lines = range(0, (counts[0] + 1) * (2 * counts[1] + 1), 2 * counts[1] + 1) if counts[1:] else range(1)
+        self._places = [line + shown for line in lines for shown in range(counts[-1] + 1)]
+        self._length = self._places[-1] + 1
+        self._lines = lines
         self._moves: dict[Hashable, _Moves] = {}
-
-    def _place(self, shown: tuple[int, ...]) -> int:
-        return shown[-1] + (len(shown) > 1) * shown[0] * self._strides[0]
 
     def run(self, faces: list[int], allowed: float) -> dict[int, int] | None:
         """`allowed` is what the plain sweep would spend on one face for each state of the gates."""
         gates, digits, left = self._gates, self._digits, self._totals
-        each = digits.cost(2 * self._last)
-        if each > allowed:
+        if (each := digits.cost(2 * self._length)) > allowed:
             return None
-        self._budget.spend(2 * each + self._last)
-        handfuls = list(product(*(range(count + 1) for count in self._counts)))
-        kept, full = [0] * (self._last + 1), (1 << digits.bits) - 1
-        for shown in handfuls:
-            kept[self._place(shown)] = full
-        mask = digits.pack(kept)
+        self._budget.spend(each)
+        line = (1 << (self._counts[-1] + 1) * digits.bits) - 1
+        mask = sum([packed(line) << start * digits.bits for start in self._lines])
         rows: dict[tuple[States, int], Packed] = {(gates.start, 0): packed(self._scale)}
         found: dict[int, int] = defaultdict(int)
-        flows = [gates.flow([sort[face][0] for sort in self._sorts if face in sort], face) for face in faces]
+        self._budget.spend(len(faces) * 10)
+        met = [gates.flow([sort[face][0] for sort in self._sorts if face in sort], face) for face in faces]
+        if len(flows := list(filter(None, met))) < len(faces):
+            return None
         for at, (face, flow) in enumerate(zip(faces, flows, strict=True)):
-            if flow is None:
-                return None
             showing = [sort.get(face, (-1, 0)) for sort in self._sorts]
             moves = {states: self._from(states, flow, showing) for states, _ in rows}
             cost = sum(len(moves[states]) for states, _ in rows) * each
@@ -96,18 +105,16 @@ class _CountedSweep:
                 for after, passed, ways in moves[states]:
                     reached[after, key + flow.key(passed)] += row * ways
             left = [total - weight for total, (_, weight) in zip(left, showing, strict=True)]
-            rows, rest = {}, None
+            rows, rest = {}, self._ways(left)[::-1]
             for (states, key), row in reached.items():
                 if not (row := (row & mask) // self._scale):
                     continue
                 if any(left) and not self._is_over(states, flows[at + 1 :]):
                     rows[states, key] = row
                     continue
-                self._budget.spend(each)
-                rest = rest or prod(map(self._any_face, left, self._counts, self._strides))
-                found[key + gates.closing(states)] += (
-                    int(row * rest >> self._last * digits.bits & full) // self._scale
-                )
+                self._budget.spend(each + self._length / 2)
+                so_far = map(digits.unpack(row, self._length).__getitem__, self._places)
+                found[key + gates.closing(states)] += sum(map(mul, so_far, rest)) // self._scale
         return {key: weight for key, weight in found.items() if weight}
 
     def _from(self, states: States, flow: Flow, showing: list[tuple[int, int]]) -> _Moves:
@@ -115,33 +122,34 @@ class _CountedSweep:
         inlets = [flow.inlets.get(token, 0) for token, _ in showing]
         key = states, flow.form, *inlets, *(weight for _, weight in showing)
         if key not in self._moves:
-            terms = [_terms(weight, n) for (_, weight), n in zip(showing, self._counts, strict=True)]
-            self._budget.spend(prod(map(len, terms)) * (3 + len(states)))
+            self._budget.spend(len(self._places) * (3 + len(states)))
+            handfuls = product(*[range(count + 1) for count in self._counts])
             groups: dict[tuple[States, int], list[int]] = {}
-            for shown, weights in zip(product(*map(range, map(len, terms))), product(*terms), strict=True):
+            ways = self._ways([weight for _, weight in showing])
+            for shown, place, weight in compress(zip(handfuls, self._places, ways, strict=True), ways):
                 arriving = [0] * flow.width
-                for inlet, count in zip(inlets, shown, strict=True):
-                    arriving[inlet] += count
+                arriving[inlets[0]] = shown[0]
+                if len(shown) > 1:
+                    arriving[inlets[1]] += shown[1]
                 if (move := flow.step(arriving, states)) not in groups:
-                    self._budget.spend(self._last * (0.1 + self._digits.bits / 2000))
-                    groups[move] = [0] * (self._last + 1)
-                groups[move][self._place(shown)] = prod(weights)
+                    self._budget.spend(self._length * (0.1 + self._digits.bits / 2000))
+                    groups[move] = [0] * self._length
+                groups[move][place] = weight
             self._moves[key] = [(*move, self._digits.pack(ways)) for move, ways in groups.items()]
         return self._moves[key]
 
-    def _any_face(self, weight: int, dice: int, stride: int) -> Packed:
-        row = [0] * (dice * stride + 1)
-        row[: stride * (dice if weight else 0) + 1 : stride] = _terms(weight, dice)
-        return self._digits.pack(row)
+    def _ways(self, weights: list[int]) -> list[int]:
+        """At each of the places: for that many dice of each sort to show faces of these weights."""
+        self._budget.spend(len(self._places) * (0.3 + self._digits.bits / 1000))
+        ways = [1]
+        for weight, dice in zip(weights, self._counts, strict=True):
+            own = [weight**shown * perm(dice, dice - shown) for shown in range(dice + 1)]
+            ways = [one * other for one in ways for other in own]
+        return ways
 
-    def _is_over(self, states: States, flows: list[Flow | None]) -> bool:
+    def _is_over(self, states: States, flows: list[Flow]) -> bool:
         """Whether the dice still to come can change nothing."""
         if not self._gates.are_settled(states):
             return False
-        self._budget.spend(3 * len(flows))
-        return all(flow and not flow.adds_anything(states) for flow in flows)
-
-
-def _terms(weight: int, dice: int) -> list[int]:
-    """For each number of the dice that show a face of this weight."""
-    return [weight**shown * perm(dice, dice - shown) for shown in range(dice + 1 if weight else 1)]
+        self._budget.spend(len(flows))
+        return not any(flow.adds_anything(states) for flow in {flow.form: flow for flow in flows}.values())

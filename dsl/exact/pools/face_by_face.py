@@ -45,7 +45,8 @@ def by_sweep(
     shown = {follower.tokens[token][1].face for e, _ in sources for _, held in e.terms for token in held}
     gaps = {face + (-1 if high else 1) for face in shown if together.sees_gaps}
     faces = sorted(shown | gaps, reverse=high)
-    if not ring.sizes and (weights := counted_sweep.by_counts(together, sources, faces, follower)):
+    may_count = not ring.sizes and counted_sweep.suits(gates, sources, follower)
+    if may_count and (weights := counted_sweep.by_counts(together, sources, faces, follower)):
         return ring.poly(weights)
     return _Sweep(together, follower, ring).run(sources, faces)
 

@@ -33,7 +33,11 @@ class Flow:
             for at, gate, sift, inlet, outlets in plan
         ]
         sees_face = any(isinstance(gate.op, Fold) and not gate.op.by_counts for _, gate, *_ in plan)
-        self.form = face * sees_face, *(tuple(step[-1]) for step in self._counting)
+        self.form = (
+            face * sees_face,
+            frozenset(inlets.values()),
+            *(tuple(step[-1]) for step in self._counting),
+        )
 
     def admit(self, arriving: list[int], states: States) -> tuple[States, Added]:
         after, added = self._through(self._plan, arriving.copy(), states)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import accumulate
 from math import comb, log2, prod
-from operator import add
+from operator import add, sub
 
 from flint import fmpz_poly
 
@@ -94,14 +94,17 @@ def _of_even_dice(weights: Mapping[int, int], dice: int, kept: int, values: Sequ
     """With n higher faces, `above` is x(1 - x^n) / (1 - x), and dividing by 1 - x is a running sum."""
     endings, faces = list(_endings(weights, dice, kept, values)), len(values)
     row = [0] * (kept * faces)
+    signed = list(
+        accumulate(range(kept - 1), lambda last, _: [*map(sub, [*last, 0], [0, *last])], initial=[1])
+    )
     for marks in reversed(range(kept)):
         row = list(accumulate(row))
-        binomials = [comb(marks, n) * (-1) ** n for n in range(marks + 1)]
-        for higher, terms in enumerate(endings):
-            at, ways = kept * (faces - 1 - higher) + marks, terms[marks]
-            for binomial in binomials if higher or not marks else ():
+        for higher in range(1, faces):
+            at, ways = kept * (faces - 1 - higher) + marks, endings[higher][marks]
+            for binomial in signed[marks]:
                 row[at] += binomial * ways
                 at += higher
+    row[-kept] += endings[0][0]
     return {total: weight for total, weight in enumerate(row, kept * values[-1]) if weight}
 
 

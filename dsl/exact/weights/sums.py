@@ -6,7 +6,7 @@ Each combination has a place in one polynomial, as each number has among the dig
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, compress
-from math import comb, gcd, log2, prod
+from math import comb, gcd, log2, prod, sqrt
 from operator import index, mul
 from typing import NamedTuple
 
@@ -16,6 +16,10 @@ from ..budget import Budget
 
 # With several sums it is not known beforehand how many places will stay empty.
 _MOST_JOINT_PLACES = 20_000
+# Up to this, listing them is quicker than the way into FLINT and out.
+_HANDFULS_TO_A_PLACE = 3
+_FEW, _FEW_DICE = 6, 100
+_COUNTLESS = 10**6
 
 
 class Addends(NamedTuple):
@@ -41,7 +45,8 @@ def joint_sums(
     # The first sum changes slowest, so the rows come out in order.
     *strides, places = accumulate(sizes[::-1], mul, initial=1)
     strides.reverse()
-    if not _is_dense(sorts, spans, places):
+    handfuls = prod([_handfuls(sort) for sort in sorts])
+    if not _is_dense(sorts, spans, places, handfuls):
         return None
     dice, bases = [], []
     for sort, low, span in zip(sorts, lows, spans, strict=True):
@@ -57,8 +62,11 @@ def joint_sums(
     words = 1 + sum(map(mul, map(log2, bases), counts)) / 64
     budget.spend(10 + places * (len(sizes) + words * 0.4 * (1 + len(sorts).bit_length())) + words**1.6 / 60)
     denominator = prod(map(pow, bases, counts))
+    is_small = len(sorts) <= _FEW and all(len(s.weights) <= _FEW and s.dice <= _FEW_DICE for s in sorts)
     if len(dice) == 1 and dice[0].count(1) == len(dice[0]):
         weights = _of_even_dice(len(dice[0]), counts[0])
+    elif is_small and handfuls <= _HANDFULS_TO_A_PLACE * min(places, _MOST_JOINT_PLACES):
+        weights = _by_handfuls(dice, counts, places)
     elif spare and len(sizes) == 1:
         weights = _without_tail(dice, counts, denominator * spare.numerator // spare.denominator)
     else:
@@ -71,12 +79,36 @@ def joint_sums(
     return columns, list(filter(None, weights)), denominator
 
 
-def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int) -> bool:
+def _handfuls(sort: Addends) -> int:
+    """The ways for its dice to fall, in any order."""
+    spare = len(sort.weights) - 1
+    return min(comb(sort.dice + spare, spare), _COUNTLESS) if min(sort.dice, spare) < 20 else _COUNTLESS
+
+
+def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int, handfuls: int) -> bool:
     if len(spans[0]) == 1:
         return all(span <= 8 * len(sort.weights) + 256 for sort, (span,) in zip(sorts, spans, strict=True))
-    few = [(min(sort.dice, 200), min(len(sort.weights), 200)) for sort in sorts]
-    handfuls = prod(comb(dice + outcomes - 1, dice) for dice, outcomes in few)
     return places <= min(_MOST_JOINT_PLACES, 16 * handfuls + 64)
+
+
+def _by_handfuls(dice: list[list[int]], counts: list[int], places: int) -> list[int]:
+    """By the multinomial theorem."""
+    weights = [1]
+    for die, count in zip(dice, counts, strict=True):
+        *others, (last, share) = compress(enumerate(die), die)
+        ways = [(0, 1, count)]
+        for spot, weight in others:
+            ways = [
+                (at + spot * n, so_far * comb(left, n) * weight**n, left - n)
+                for at, so_far, left in ways
+                for n in range(left + 1)
+            ]
+        handfuls = [(at + last * left, so_far * share**left) for at, so_far, left in ways]
+        before, weights = list(compress(enumerate(weights), weights)), [0] * places
+        for spot, weight in before:
+            for at, so_far in handfuls:
+                weights[spot + at] += weight * so_far
+    return weights
 
 
 def _of_even_dice(sides: int, dice: int) -> list[int]:
@@ -106,13 +138,15 @@ def _product(dice: list[list[int]], counts: list[int], length: int) -> list[int]
 
 
 def _without_tail(dice: list[list[int]], counts: list[int], spare: int) -> list[int]:
-    """The sum of exploding dice reaches little further than its mean and one die's longest chain."""
-    totals = list(map(sum, dice))
-    means = [sum(map(mul, die, range(len(die)))) / total for die, total in zip(dice, totals, strict=True)]
-    length, whole = (
-        int(3 * sum(map(mul, means, counts))) + 2 * max(map(len, dice)),
-        prod(map(pow, totals, counts)),
-    )
+    """The first guess at its reach is that of a normal curve, and one die's longest chain."""
+    mean = variance = 0.0
+    for die, count in zip(dice, counts, strict=True):
+        moments, total = list(map(mul, die, range(len(die)))), sum(die)
+        own = sum(moments) / total
+        mean += count * own
+        variance += count * max(sum(map(mul, moments, range(len(die)))) / total - own * own, 0)
+    length = int(mean + 8 * sqrt(variance)) + max(map(len, dice))
+    whole = prod(map(pow, map(sum, dice), counts))
     while whole - sum(weights := _product(dice, counts, length)) > spare:
         length *= 2
     return weights
