@@ -127,7 +127,7 @@ def _deepening(
 ) -> list[Answer]:
     allowed = program.limits.unresolved
     # Each explosion spends its share twice: on each die's chain, and on the tail of the sum.
-    tolerance = allowed / (2 * endless_places(program.nodes) + 1)
+    tolerance = allowed / (2 * endless + 1) if (endless := endless_places(program.nodes)) else allowed
     condition = [program.condition] if program.condition else []
     questions = [list(dict.fromkeys([*outcome_nodes(shape), *condition])) for shape in shapes]
     deeper, attempts = list(_DEEPER), Attempts(program.nodes, program.limits.number)

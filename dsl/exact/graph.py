@@ -1,7 +1,7 @@
 """A program rewritten for the engine, with the nodes that can fail."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from attrs import evolve
 
@@ -34,7 +34,7 @@ class Graph:
         self._totals: dict[Node, Node] = {}
         self._arguments: dict[tuple[Node, object], Node] = {}
         nodes = [node for node in nodes if not isinstance(node.op, ops.Note)]
-        self._readers = Counter([arg for node in nodes for arg in node.args])
+        self._readers = times_each([arg for node in nodes for arg in node.args])
         for node in nodes:
             self._renamed[node] = self._rewrite(node)
 
@@ -108,3 +108,11 @@ def endless_places(nodes: Sequence[Node]) -> int:
     limits = (node.args[2] for node in every if isinstance(node.op, ops.Explode))
     loops = sum(isinstance(node.op, ops.Loop) for node in every)
     return loops + sum(limit.is_constant and limit.value is None for limit in limits)
+
+
+def times_each(nodes: Iterable[Node]) -> defaultdict[Node, int]:
+    """For a few nodes, a Counter takes longer to set up than to count."""
+    times: defaultdict[Node, int] = defaultdict(int)
+    for node in nodes:
+        times[node] += 1
+    return times

@@ -1,8 +1,9 @@
 """What one question needs of a graph, and which of its pools must be worked out together."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from math import ceil, floor, inf
 
 from attrs import Factory, define
@@ -11,7 +12,7 @@ from ..program import operations as ops
 from ..program.operations import Node
 from ..program.primitives import ADD, COUNT, MULTIPLY, SUBTRACT
 from ..sealed import sealed_value
-from .graph import ARGUMENT, Graph
+from .graph import ARGUMENT, Graph, times_each
 from .own_operations import Chance, Deal, Item
 from .tails.lumps import Lumps, is_endless
 from .tails.windows import Window, Windows
@@ -103,7 +104,7 @@ class Plan:
             self._find_arguments(cluster)
             used += [*cluster.arguments, *(cluster.guard or ())[:1]]
         self.reads = {node: self._reads(node) for node in self.steps}
-        self.uses = Counter(used + [read for reads in self.reads.values() for read in reads])
+        self.uses = times_each(chain(used, *self.reads.values()))
 
     @cached_property
     def plain_readers(self) -> dict[Node, list[Node]]:
@@ -170,7 +171,7 @@ class Plan:
 
     def _fuse(self, outputs: Sequence[Node]) -> None:
         """Let a sum of one cluster's measures be one measure, instead of tracking each of them."""
-        readers = Counter([*outputs, *(arg for node in self.steps for arg in node.args)])
+        readers = times_each(chain(outputs, *[node.args for node in self.steps]))
         absorbed: set[Node] = set()
         for node in self.steps:
             if node.op not in (ADD, SUBTRACT, MULTIPLY) or node in self._graph.fallible:

@@ -250,6 +250,10 @@ class _Pass:
             if not is_taken:
                 live.fixed.update(dict.fromkeys(cluster.measures))
                 return
+        if not cluster.arguments:
+            part = self._solved(cluster, {}, {})
+            live.keep(stacked([part], cluster.measures, budget)).is_tidy = part.is_tidy
+            return
         known = [node for node in cluster.arguments if live.has(node)]
         late = [node for node in cluster.arguments if not live.has(node)]
         guesses = [(cluster, node) for node in late]

@@ -50,8 +50,11 @@ class Builder:
 
     def _span(self, first: Any, last: Any = None) -> Span:
         """From one token or node to another."""
-        span: Span = span_of(self._source, first) if isinstance(first, Token) else first.span
-        return span if last is None else span.to(self._span(last))
+        if last is None:
+            span: Span = span_of(self._source, first) if type(first) is Token else first.span
+            return span
+        start = first.start_pos if type(first) is Token else first.span.start
+        return Span(self._source, start or 0, (last.end_pos if type(last) is Token else last.span.end) or 0)
 
     def _whole(self, token: Token) -> int:
         return literals.whole_number(token, self._span(token), self._limits)

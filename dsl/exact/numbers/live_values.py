@@ -1,6 +1,6 @@
 """The values that a question has worked out and still needs, in independent factors."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import repeat
 from math import prod
@@ -14,7 +14,7 @@ from ..weights.factor import Factor, certain
 class LiveValues:
     """A value is a constant, `fixed`, or a column of its `home` factor."""
 
-    def __init__(self, uses: Counter[Node], budget: Budget) -> None:
+    def __init__(self, uses: defaultdict[Node, int], budget: Budget) -> None:
         self.uses = uses
         self.steps_left = 0
         self.fixed: dict[Hashable, Any] = {}

@@ -20,7 +20,7 @@ _LUMPED_DRAWS = 400
 
 
 class Follower:
-    """`tolerance` is the chance that one die's explosion may leave unresolved.
+    """`tolerance` is the chance that explosions may leave unresolved. Each die has a share, and one is spare.
 
     A token numbers a die that waits at a gate's inlet.
     """
@@ -31,10 +31,19 @@ class Follower:
         self._numbered: dict[tuple[Stage, Die | int], int] = {}
         self.budget = budget
         self.tokens: list[tuple[Stage, Die]] = []
-        self.is_cut_short, self.tolerance = False, tolerance
-        self.log_tolerance = log(tolerance.numerator) - log(tolerance.denominator)
+        self.is_cut_short = False
+        self._tolerance, self._shares = tolerance, 1 + dice
         self._known: dict[Hashable, Effect] = {}
         self._sees_kinds: dict[Gate, bool] = {}
+
+    @property
+    def share(self) -> Fraction:
+        return self._tolerance / self._shares
+
+    @property
+    def log_tolerance(self) -> float:
+        """Of one share."""
+        return log(self._tolerance.numerator) - log(self._tolerance.denominator * self._shares)
 
     def sources(self, op: SourceOperation, stage: Stage) -> list[tuple[Effect, int]]:
         """The effect of each sort of die in a source, and how many there are."""

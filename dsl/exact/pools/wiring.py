@@ -102,19 +102,19 @@ class _Wiring:
         return [arg for arg in node.args if isinstance(node.op, ops.Repeat) or not arg.is_pool]
 
     def build(self, pools: list[Node], measures: list[Node]) -> None:
-        for node in (*pools, *measures):
-            failed = any(self._values[arg] is None for arg in self._arguments(node) if not arg.is_constant)
-            if failed or not self._broken.isdisjoint(self._inputs(node)) or self._body_fails(node):
+        reads = {node: (self._inputs(node), self._arguments(node)) for node in (*pools, *measures)}
+        for node, (inputs, arguments) in reads.items():
+            failed = None in [self._values[arg] for arg in arguments if not arg.is_constant]
+            if failed or not self._broken.isdisjoint(inputs) or self._body_fails(node):
                 self._broken.add(node)
         wanted = set(measures) - self._broken
-        for node in reversed([*pools, *measures]):
+        for node in reversed(reads):
             if node in wanted:
-                wanted.update(self._inputs(node))
-        for node in (*pools, *measures):
-            if node in wanted and node not in self._measures:
-                lying = self._network.lying
-                inputs = [self._pools.get(arg) or lying(self.value(arg)) for arg in self._inputs(node)]
-                wired = self._wire(node, inputs, tuple(map(self.value, self._arguments(node))))
+                wanted.update(reads[node][0])
+        for node, (inputs, arguments) in reads.items():
+            if node in wanted:
+                stages = [self._pools.get(arg) or self._network.lying(self.value(arg)) for arg in inputs]
+                wired = self._wire(node, stages, tuple(map(self.value, arguments)))
                 if node.is_pool and isinstance(wired, Stage):
                     self._pools[node] = wired
                 else:
@@ -199,7 +199,7 @@ class _Wiring:
             return [], [1], 1
         setting, built = self._setting, self._network
         dice = sum(source.size or 0 for _, source in built.sources)
-        follower = Follower(setting.budget, setting.tolerance / (1 + dice), built.has_blanks, dice)
+        follower = Follower(setting.budget, setting.tolerance, built.has_blanks, dice)
         variables = len(self._variables)
         sizes: dict[int, int] = {}
         for hand in (hand for hands in built.hands.values() for hand in hands):

@@ -149,11 +149,20 @@ def _of_mixed(sorts: Sorts, kept: int, values: Sequence[int]) -> Iterator[fmpz_p
     top = max(max(weights) for weights, _ in sorts)
 
     def fewer(dice: list[tuple[fmpz_poly, int]], block: int) -> fmpz_poly:
-        product = fmpz_poly([1])
+        """`dice` has the marked part of each sort, and the weight of the rest."""
+        if (
+            sum([count for (_, unmarked), (_, count) in zip(dice, sorts, strict=True) if not unmarked])
+            >= kept
+        ):
+            return fmpz_poly()
+        marking, scale = [], 1
         for (marked, unmarked), (_, count) in zip(dice, sorts, strict=True):
-            die = marked.left_shift(block) + unmarked
-            product = product.mul_low(die.pow_trunc(count, kept * block), kept * block)
-        return product
+            if not marked:
+                scale *= unmarked**count
+            else:
+                marking.append((marked.left_shift(block) + unmarked, count))
+        powers = (die.pow_trunc(count, kept * block) for die, count in marking)
+        return reduce(lambda a, b: a.mul_low(b, kept * block), powers, one) * scale
 
     one = fmpz_poly([1])
     levels = list(zip(*(_levels(weights, values) for weights, _ in sorts), strict=True))
