@@ -64,6 +64,9 @@ def test_a_plain_total_of_kept_dice_agrees_with_the_sweep(keep, number, pool, mo
         "highest(reroll(27d4, 1), 13)",
         "die low = [-2, -1, 0, 1]; lowest(9low, 4)",
         "highest(5d1, 2)",
+        "highest(1d20 + 2d12 + 6d4, 4)",
+        "highest(3d2 + 3d3 + 3d9 + 4d10, 6)",
+        "die few = [1, 1, 4]; die more = [1, 1, 4, 9, 9]; highest(4few + 2more, 3)",
     ],
 )
 def test_many_kept_dice_agree_with_the_thresholds(source, monkeypatch):

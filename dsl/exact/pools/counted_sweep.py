@@ -25,6 +25,8 @@ _FEW_STEPS = 100
 _MOST_DICE = 200
 # What one of those steps costs.
 _STEP = 0.3
+# In units of work. Longer rows take more memory than they are charged for.
+_LONGEST_PRODUCT = 60_000
 
 # For one sort of die: the token and the weight of each face.
 _Faces = dict[int, tuple[int, int]]
@@ -82,7 +84,7 @@ class _CountedSweep:
     def run(self, faces: list[int], allowed: float) -> dict[int, int] | None:
         """`allowed` is what the plain sweep would spend on one face for each state of the gates."""
         gates, digits, left = self._gates, self._digits, self._totals
-        if (each := digits.cost(2 * self._length)) > allowed:
+        if (each := digits.cost(2 * self._length)) > min(allowed, _LONGEST_PRODUCT):
             return None
         self._budget.spend(each)
         line = (1 << (self._counts[-1] + 1) * digits.bits) - 1

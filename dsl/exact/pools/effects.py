@@ -77,7 +77,7 @@ def runs(hit: Effect, miss: Effect, longest: int, budget: Budget) -> tuple[list[
         *shorter, run = accumulate(repeat(hit, longest), lambda a, b: both(a, b, budget), initial=NOTHING)
         return [both(one, miss, budget) for one in shorter], run
     (((step, _), hits),) = hit.terms.items()
-    budget.spend(3 + longest * (1 + len(miss.terms)) * (1 + longest * hit.denominator.bit_length() / 400))
+    budget.spend(3 + longest * (1 + len(miss.terms)) * (1 + longest * hit.denominator.bit_length() / 520))
     terms: dict[Outcome, int] = {}
     share = out_of = hit.denominator**longest
     for length in range(longest):

@@ -32,14 +32,17 @@ def best_weights(sorts: Sorts, kept: int, values: Sequence[int], budget: Budget)
     faces = len(values)
     is_even = len(sorts) == 1 and sorts[0][0] == dict.fromkeys(range(values[-1], values[-1] + faces), 1)
     if is_even and kept <= _KEPT_TO_A_FACE * faces:
-        budget.spend(
-            10 + faces * kept * (0.5 + words * words / 50 + kept * (0.1 + words * (4 + kept / 50) / 400))
-        )
+        each = 0.5 + words / 4 + kept * (0.1 + words * (4 + kept / 50) / 400)
+        budget.spend(10 + faces * (words**1.6 / 100 + kept * each))
         return _of_even_dice(*sorts[0], kept, values)
     top = max(max(weights) for weights, _ in sorts)
     span = top - values[-1]
     if span > 8 * sum(len(weights) for weights, _ in sorts) + 256:
         return None
+    cost = 10 + faces * kept * kept * (0.6 + words * words / 500 + kept * span * words / 800)
+    if len(sorts) > 1 and budget.could_spend(2 * cost) and (shared := _shared(sorts, values)):
+        budget.spend(cost)
+        return _of_nested(sorts, shared, kept, values)
     if len(sorts) > 1 and kept * kept * span > _LONGEST_MIXED:
         return None
     each = log2(kept) if len(sorts) == 1 else kept * len(sorts)
@@ -141,6 +144,42 @@ def _of_like_dice(
         yield fmpz_poly(terms)(above)
 
 
+def _shared(sorts: Sorts, values: Sequence[int]) -> Mapping[int, int] | None:
+    """The largest sort's weights, if each other is that without its highest values, as a d6 is a d8."""
+    largest = max([weights for weights, _ in sorts], key=len)
+    rising = sorted(largest.items())
+    is_nested = all(weights == dict(rising[: len(weights)]) for weights, _ in sorts)
+    return largest if is_nested and len(values) == len(largest) else None
+
+
+def _of_nested(sorts: Sorts, weights: Mapping[int, int], kept: int, values: Sequence[int]) -> dict[int, int]:
+    """From the highest value down. Of the dice that can show it, those that lie no higher are all alike.
+
+    A row for each number of dice above the value in hand holds by how much they lie above it together.
+    """
+    tops = [(max(own), sum(own.values()) ** count, count) for own, count in sorts]
+    smaller = prod([ways for _, ways, _ in tops])
+    digits = Digits(smaller)
+    rows, total = [packed(1), *[packed(0)] * (kept - 1)], packed(0)
+    dice, below, last = 0, sum(weights.values()), values[0]
+    for value in values:
+        for top, ways, count in tops:
+            if top == value:
+                dice, smaller = dice + count, smaller // ways
+        step, weight, last = (last - value) * digits.bits, weights[value], value
+        total, below = total << step * kept, below - weight
+        for marks in reversed(range(min(kept, dice + 1))):
+            row, left = rows[marks] << step * marks, dice - marks
+            rows[marks], enough = row, (weight + below) ** left - below**left
+            for more in range(1, min(kept - marks, left + 1)):
+                ways = comb(left, more) * weight**more
+                rows[marks + more] += row * ways
+                enough -= ways * below ** (left - more)
+            total += row * (enough * smaller)
+    found = digits.unpack(total, kept * (values[0] - last) + 1)
+    return {at: weight for at, weight in enumerate(found, kept * last) if weight}
+
+
 def _of_mixed(sorts: Sorts, kept: int, values: Sequence[int]) -> Iterator[fmpz_poly]:
     """The ways with fewer than k dice above a value, less those with fewer than k at or above it.
 
@@ -149,20 +188,11 @@ def _of_mixed(sorts: Sorts, kept: int, values: Sequence[int]) -> Iterator[fmpz_p
     top = max(max(weights) for weights, _ in sorts)
 
     def fewer(dice: list[tuple[fmpz_poly, int]], block: int) -> fmpz_poly:
-        """`dice` has the marked part of each sort, and the weight of the rest."""
-        if (
-            sum([count for (_, unmarked), (_, count) in zip(dice, sorts, strict=True) if not unmarked])
-            >= kept
-        ):
-            return fmpz_poly()
-        marking, scale = [], 1
+        product = fmpz_poly([1])
         for (marked, unmarked), (_, count) in zip(dice, sorts, strict=True):
-            if not marked:
-                scale *= unmarked**count
-            else:
-                marking.append((marked.left_shift(block) + unmarked, count))
-        powers = (die.pow_trunc(count, kept * block) for die, count in marking)
-        return reduce(lambda a, b: a.mul_low(b, kept * block), powers, one) * scale
+            die = marked.left_shift(block) + unmarked
+            product = product.mul_low(die.pow_trunc(count, kept * block), kept * block)
+        return product
 
     one = fmpz_poly([1])
     levels = list(zip(*(_levels(weights, values) for weights, _ in sorts), strict=True))

@@ -60,7 +60,7 @@ def joint_sums(
         dice.append(die)
         bases.append(sort.denominator // common)
     words = 1 + sum(map(mul, map(log2, bases), counts)) / 64
-    budget.spend(10 + places * (len(sizes) + words * 0.4 * (1 + len(sorts).bit_length())) + words**1.6 / 60)
+    budget.spend(10 + places * (0.5 + words * 0.8) + words**1.6 / 60)
     denominator = prod(map(pow, bases, counts))
     is_small = len(sorts) <= _FEW and all(len(s.weights) <= _FEW and s.dice <= _FEW_DICE for s in sorts)
     if len(dice) == 1 and dice[0].count(1) == len(dice[0]):
