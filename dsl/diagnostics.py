@@ -1,5 +1,7 @@
 """Positions in a text, and errors as data with one renderer."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from bisect import bisect_right
@@ -76,10 +78,10 @@ class Span:
         """The text, short enough to quote in a message."""
         return shorten(one_line(self.source.text[self.start : min(self.end, self.start + 200)]))
 
-    def to(self, last: "Span") -> "Span":
+    def to(self, last: Span) -> Span:
         return Span(self.source, self.start, last.end)
 
-    def holds(self, inner: "Span | None") -> bool:
+    def holds(self, inner: Span | None) -> bool:
         return inner is not None and inner.source is self.source and self.start <= inner.start <= self.end
 
     def place(self) -> str:
@@ -92,7 +94,7 @@ class Advice(str):
 
     in_shell: str
 
-    def __new__(cls, text: str, in_shell: str = "") -> "Advice":
+    def __new__(cls, text: str, in_shell: str = "") -> Advice:
         advice = super().__new__(cls, text)
         advice.in_shell = in_shell
         return advice
@@ -108,9 +110,9 @@ class Diagnostic:
     called_from: Span | None = None
     severity: str = "error"
     # Without one, it is a mistake in the text if it has a place there, and else in what the caller gave.
-    kind: "type[DiceError] | None" = field(default=None, eq=False, repr=False)
+    kind: type[DiceError] | None = field(default=None, eq=False, repr=False)
 
-    def for_shell(self) -> "Diagnostic":
+    def for_shell(self) -> Diagnostic:
         return evolve(self, help=self.help.in_shell) if isinstance(self.help, Advice) else self
 
     @property
@@ -166,7 +168,7 @@ def _excerpt(span: Span) -> list[str]:
 class DiceError(Exception):
     """The base of every error that input can cause. `diagnostics` lists the mistakes."""
 
-    def __new__(cls, *diagnostics: Diagnostic) -> "DiceError":
+    def __new__(cls, *diagnostics: Diagnostic) -> DiceError:
         # As with OSError, the subclass is chosen here, so mistakes keep their kind when they are handed on.
         if cls is DiceError and diagnostics and isinstance(first := diagnostics[0], Diagnostic):
             return super().__new__(first.kind or (TextError if first.span else InputError))

@@ -1,5 +1,7 @@
 """How much an input may ask for."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 
 from attrs import Attribute, field, frozen
@@ -7,7 +9,7 @@ from attrs import Attribute, field, frozen
 from .diagnostics import Fault, LimitError, error
 
 
-def _positive(_: object, attribute: "Attribute[int]", value: object) -> None:
+def _positive(_: object, attribute: Attribute[int], value: object) -> None:
     if type(value) is not int or value < 1:
         raise error(f"the limit {attribute.name} must be a whole number above 0")
 

@@ -1,5 +1,7 @@
 """How names compare, and how messages speak of them."""
 
+from __future__ import annotations
+
 import unicodedata
 from collections.abc import Collection, Iterable
 

@@ -4,6 +4,8 @@ The guard makes an object five times as slow to build, and with slots its class 
 define. What callers are handed, such as `Limits`, is `frozen` with the guard.
 """
 
+from __future__ import annotations
+
 from functools import partial
 from typing import TYPE_CHECKING
 

@@ -1,5 +1,7 @@
 """What a program computes with: choices, dice, faces, pools and records."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -18,11 +20,11 @@ class Choice:
     name: str
     values: tuple[str, ...]
 
-    def option(self, name: str) -> "Option | None":
+    def option(self, name: str) -> Option | None:
         return self._by_name.get(fold(name))
 
     @cached_property
-    def _by_name(self) -> "dict[str, Option]":
+    def _by_name(self) -> dict[str, Option]:
         return {fold(name): Option(self, index) for index, name in enumerate(self.values)}
 
 
@@ -65,7 +67,7 @@ class Kind:
         """Whether it has symbols alone."""
         return bool(self.symbols) and not self.numbers
 
-    def die(self, drawn: int, exploded: bool = False) -> "Die":
+    def die(self, drawn: int, exploded: bool = False) -> Die:
         """The die for one of `faces`."""
         if self.numbers:
             return Die(self, self.numbers[drawn - 1] or 0, False, exploded, drawn)
@@ -94,12 +96,12 @@ class Kind:
         return len(self.faces), fold(self.name), self.ruleset, spelled
 
     @cached_property
-    def dice(self) -> "tuple[Die, ...]":
+    def dice(self) -> tuple[Die, ...]:
         """One die for each face."""
         return tuple(map(self.die, self.faces))
 
     @cached_property
-    def unrolled(self) -> "tuple[Die, Die]":
+    def unrolled(self) -> tuple[Die, Die]:
         """A die that is yet to show a face, and the same for one that has exploded."""
         return Die(self, 0), Die(self, 0, exploded=True)
 
@@ -128,13 +130,13 @@ class Die:
         return bool(self.side) and self.kind.numbers[self.side - 1] is None
 
     @cached_property
-    def once_exploded(self) -> "Die":
+    def once_exploded(self) -> Die:
         return Die(self.kind, self.face, self.locked, True, self.side)
 
-    def showing(self, face: int) -> "Die":
+    def showing(self, face: int) -> Die:
         return self if self.is_blank else Die(self.kind, face, self.locked, self.exploded, self.side)
 
-    def compounded(self, more: int) -> "Die":
+    def compounded(self, more: int) -> Die:
         return self.once_exploded.showing(self.face + more)
 
     @cached_property
@@ -170,11 +172,11 @@ class Faces:
     symbols: frozenset[Option] = frozenset()
 
     @staticmethod
-    def between(low: float, high: float) -> "Faces":
+    def between(low: float, high: float) -> Faces:
         return Faces((low, high + 1) if low <= high else ())
 
     @staticmethod
-    def union(parts: Iterable["Faces"]) -> "Faces":
+    def union(parts: Iterable[Faces]) -> Faces:
         parts = list(parts)
         edges: list[float] = []
         for low, high in sorted(run for part in parts for run in part.runs):

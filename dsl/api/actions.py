@@ -1,5 +1,7 @@
 """Main rolls and follow-ups: what an interface shows as a form or a button."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -30,7 +32,7 @@ _PLAYED = "_played"
 class Action:
     """A main roll, or a follow-up to one earlier roll. Its methods take values for its `parameters`."""
 
-    def __init__(self, marked: "Marked", earlier: Roll | None = None) -> None:
+    def __init__(self, marked: Marked, earlier: Roll | None = None) -> None:
         self._marked = marked
         self._earlier = {} if earlier is None else {marked.parameters[0]: earlier}
         mark, symbol = marked.mark, marked.symbol

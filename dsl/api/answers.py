@@ -1,5 +1,7 @@
 """The answers to a study's questions, in every format."""
 
+from __future__ import annotations
+
 import csv
 import html
 import io

@@ -1,5 +1,7 @@
 """Call a rule with Python values, by writing the call that a player would type."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Run a ruleset's examples."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any

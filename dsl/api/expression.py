@@ -1,5 +1,7 @@
 """A checked expression, ready to roll."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -52,13 +54,13 @@ class Expression:
         return has_choice(self._program.nodes)
 
     @cached_property
-    def _adviser(self) -> "Adviser":
+    def _adviser(self) -> Adviser:
         from .playing import Adviser
 
         return Adviser(self._program)
 
     @cached_property
-    def _toward(self) -> Callable[[str], "Expression"]:
+    def _toward(self) -> Callable[[str], Expression]:
         return lru_cache(8)(
             partial(Expression, self.source, self._expr, self._scope, self._limits, self._values)
         )
@@ -87,13 +89,13 @@ class Expression:
         dice: Iterable[int] | None = None,
         choices: Iterable[Any] | None = None,
         goal: str | None = None,
-    ) -> "Roll | WaitingRoll":
+    ) -> Roll | WaitingRoll:
         """Roll it, to the end or to the first choice that has no answer."""
         from .waiting import or_waiting
 
         return or_waiting(partial(self.roll, seed=seed, dice=dice, choices=choices, goal=goal))
 
-    def _played(self, past: Sequence[int], seed: Seed, dice: Iterable[int] | None, player: "Player") -> Roll:
+    def _played(self, past: Sequence[int], seed: Seed, dice: Iterable[int] | None, player: Player) -> Roll:
         """`past` are the draws of a roll that is taken up again."""
         if seed is not None and dice is not None:
             raise error("a roll takes a seed or scripted dice, not both")
@@ -110,7 +112,7 @@ class Expression:
         check_used_up(draws, self._expr.span)
         return roll
 
-    def _waiting(self, at: Waiting, draws: Draws, first_seed: Seed) -> "WaitingRoll":
+    def _waiting(self, at: Waiting, draws: Draws, first_seed: Seed) -> WaitingRoll:
         from ..report.saved_waiting import Start
         from .playing import Player
         from .waiting import WaitingRoll, or_waiting
@@ -134,7 +136,7 @@ class Expression:
         seed: Seed = None,
         goal: str | None = None,
         policy: bool = False,
-    ) -> "Odds":
+    ) -> Odds:
         """Its odds; `dicewright.odds` explains the arguments."""
         from ..report.odds import Odds
         from .questions import Question, answer

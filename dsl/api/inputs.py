@@ -1,5 +1,7 @@
 """Check what a caller hands in: text, values and seeds."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The rules in scope, described for a program that builds an interface from them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from contextlib import suppress

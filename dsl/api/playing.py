@@ -1,5 +1,7 @@
 """What the options of a choice are worth to a roll that has come to it, and who answers it."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple

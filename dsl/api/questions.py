@@ -1,5 +1,7 @@
 """Work out odds, exactly or by sampling, for every cell of a table."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -144,7 +146,7 @@ def answer(
 
 def _policy(
     program: Program, budget: Budget, source: str, setting: tuple[tuple[str, Any], ...]
-) -> "list[PolicyTable]":
+) -> list[PolicyTable]:
     from ..exact.engine import best_play
     from ..report.branch_words import BranchWords
     from ..report.policy import PolicyTable

@@ -1,5 +1,7 @@
 """Tell an expression from the words that a player typed after it: `1d20+5 to hit`."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress

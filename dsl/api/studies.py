@@ -1,5 +1,7 @@
 """Answer all the `odds` questions of a text or a file."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path

@@ -1,5 +1,7 @@
 """The values that a name takes in a table of odds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from math import inf

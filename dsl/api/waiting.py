@@ -1,5 +1,7 @@
 """A roll that waits at a choice, as callers get it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
@@ -129,7 +131,7 @@ class WaitingRoll:
 
     def choose(
         self, answer: Any, *, seed: Seed = None, dice: Iterable[int] | None = None
-    ) -> "Roll | WaitingRoll":
+    ) -> Roll | WaitingRoll:
         """Roll on, to the end or to the next choice. `dice` scripts the draws that are still to come."""
         after = self._go_on(self.option(answer).answer, seed, dice)
         after.remark = self.remark

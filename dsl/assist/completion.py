@@ -1,5 +1,7 @@
 """What can be typed next. It reads only tokens, so it works on an unfinished line."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Iterator
 

@@ -1,5 +1,7 @@
 """The language's own words, each with an example and what it does."""
 
+from __future__ import annotations
+
 from ..syntax.questions import CLAUSES
 
 _UNTIL = (

@@ -1,5 +1,7 @@
 """How a declared name is shown to a reader."""
 
+from __future__ import annotations
+
 from ..checker.inlining import signature
 from ..diagnostics import one_line, shorten
 from ..library.ruleset import Symbol

@@ -1,5 +1,7 @@
 """The buttons of a roll that waits at a choice, and the answer that a press gives."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The conversation with Discord. Dice and the database are worked in threads, never on the event loop."""
 
+from __future__ import annotations
+
 import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence

@@ -1,5 +1,7 @@
 """Slash commands: /roll, /odds, and one for each main roll."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial

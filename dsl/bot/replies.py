@@ -1,5 +1,7 @@
 """What the bot answers. This is the slow part, and it runs in worker threads."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from typing import Any

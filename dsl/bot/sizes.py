@@ -1,5 +1,7 @@
 """Discord's documented limits."""
 
+from __future__ import annotations
+
 from ..report.markup import length
 
 MESSAGE = 2000

@@ -1,5 +1,7 @@
 """Buttons that wait to be pressed, kept in SQLite so that they outlast the process."""
 
+from __future__ import annotations
+
 import json
 import secrets
 import sqlite3

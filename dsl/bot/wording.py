@@ -1,5 +1,7 @@
 """Help from a ruleset, cut down to the one line that Discord shows."""
 
+from __future__ import annotations
+
 import re
 
 from ..api.listing import ParameterInfo

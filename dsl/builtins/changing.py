@@ -1,5 +1,7 @@
 """The built-ins that pick among a pool's dice, or change them, without drawing any."""
 
+from __future__ import annotations
+
 from functools import partial
 from math import inf
 

@@ -1,5 +1,7 @@
 """The built-in that leaves something to the player."""
 
+from __future__ import annotations
+
 from ..emitter import branches, convert
 from ..emitter.typed import NOWHERE, UNKNOWN, Basic, Fields, Items, Pool, Scalar, Unknown, Value
 from ..program.operations import Choose, ChooseDice, Node, Selector, constant

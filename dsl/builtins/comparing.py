@@ -1,5 +1,7 @@
 """The built-ins that set one pool against another, or pick out its runs and sets."""
 
+from __future__ import annotations
+
 from functools import partial
 
 from ..emitter import branches, convert

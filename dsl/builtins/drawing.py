@@ -1,5 +1,7 @@
 """The built-ins that draw dice."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 from math import inf
 

@@ -1,5 +1,7 @@
 """What an entry is, and what its `build` is handed for one call."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -44,7 +46,7 @@ class Builtin:
     parameters: Mapping[str, BuiltinParameter]
     gives: str
     doc: str
-    build: "Callable[[Usage], Value]"
+    build: Callable[[Usage], Value]
 
     @cached_property
     def names(self) -> tuple[list[str], list[str], set[str]]:
@@ -58,7 +60,7 @@ class Builtin:
         return f"{self.name}({', '.join(written)})"
 
 
-def entry(form: str, doc: str, build: "Callable[[Usage], Value]") -> Builtin:
+def entry(form: str, doc: str, build: Callable[[Usage], Value]) -> Builtin:
     """`form` is like `reroll(pool, faces?, repeat: truth = false) -> pool`; a `?` may be left out.
 
     A parameter's sort is its name unless one is given: pool, faces, range, number, amount (0 or more),

@@ -1,5 +1,7 @@
 """The built-ins that need no dice: arithmetic, and reading a record."""
 
+from __future__ import annotations
+
 from functools import partial, reduce
 
 from ..emitter.typed import NOWHERE, Basic, Fields, Scalar, Unknown, Value

@@ -1,5 +1,7 @@
 """The built-ins that read a number from a pool."""
 
+from __future__ import annotations
+
 from functools import partial, reduce
 from itertools import compress
 from typing import Any

@@ -1,5 +1,7 @@
 """Match a call's arguments to parameters: by position, then by name."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Sequence
 
 from ..emitter.context import Context

@@ -1,5 +1,7 @@
 """Calls: of rules and tables, of built-ins, and of a die, which lays dice on the table."""
 
+from __future__ import annotations
+
 from functools import partial
 
 from attrs import evolve

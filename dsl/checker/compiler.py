@@ -1,5 +1,7 @@
 """An expression, its rulesets and its outside values to a program."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 

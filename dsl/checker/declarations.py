@@ -1,5 +1,7 @@
 """Check a file's declarations on their own, before anything calls them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable
 
 from attrs import evolve

@@ -1,5 +1,7 @@
 """Check an expression, and add its nodes to the program."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from types import GeneratorType
 from typing import Any

@@ -1,5 +1,7 @@
 """The fixed parts of a file, worked out on first use: such as constants and parameters' types."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Whether anything can follow a roll, so that its dice are worth offering to paste."""
 
+from __future__ import annotations
+
 from ..emitter.context import Context, Run
 from ..library.ruleset import Scope, Symbol
 from ..limits import DEFAULT_LIMITS

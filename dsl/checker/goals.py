@@ -1,5 +1,7 @@
 """What the best play is toward."""
 
+from __future__ import annotations
+
 from functools import partial, reduce
 from typing import NamedTuple
 

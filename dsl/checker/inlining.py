@@ -1,5 +1,7 @@
 """Write out a call of a rule or a table."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 
 from attrs import evolve

@@ -1,5 +1,7 @@
 """Kinds of dice and decks: what a name means, and the faces that a declaration lists."""
 
+from __future__ import annotations
+
 from collections import Counter
 from functools import partial
 from itertools import chain, product, repeat

@@ -1,5 +1,7 @@
 """Read ruleset files, and the files that they use."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Find what a name means, or say what was probably meant."""
 
+from __future__ import annotations
+
 import re
 
 from ..builtins import BUILTINS

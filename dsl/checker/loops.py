@@ -4,6 +4,8 @@ What a field holds at the start of a round must fit both its first value and wha
 it. So the round is checked again until that type stops widening, as from dice to a number.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import count
 

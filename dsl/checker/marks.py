@@ -1,5 +1,7 @@
 """Check a file's main rolls and follow-ups against the rules that they name."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 
 from attrs import evolve

@@ -1,5 +1,7 @@
 """Arithmetic, comparisons, ranges, and the operators that branch."""
 
+from __future__ import annotations
+
 from math import inf
 
 from attrs import evolve

@@ -1,5 +1,7 @@
 """Warnings about text that another popular roller reads differently."""
 
+from __future__ import annotations
+
 import re
 
 from ..emitter.context import Context

@@ -1,5 +1,7 @@
 """Values from outside a text, such as earlier rolls, as the checker's own."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any

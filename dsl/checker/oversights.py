@@ -1,5 +1,7 @@
 """Warnings about loops and decks that do not do what their text suggests."""
 
+from __future__ import annotations
+
 from ..emitter.context import Context
 from ..emitter.typed import Pool, Value
 from ..syntax import tree

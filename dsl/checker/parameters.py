@@ -1,5 +1,7 @@
 """A rule's parameters: their types, those that are left out, and rolls that the rule makes itself."""
 
+from __future__ import annotations
+
 from attrs import evolve
 
 from ..diagnostics import Span

@@ -3,6 +3,8 @@
 Each pool is followed as the dice that it could hold. Where that is not known, nothing is said.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import inf

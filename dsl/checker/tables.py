@@ -1,5 +1,7 @@
 """Tables: their keys, and a look-up."""
 
+from __future__ import annotations
+
 from functools import partial
 from itertools import pairwise, starmap
 

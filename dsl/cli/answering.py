@@ -1,5 +1,7 @@
 """`dicewright roll` at a choice: it asks on a terminal, and else says that it cannot."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """`dicewright bot`."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
 

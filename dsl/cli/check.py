@@ -1,5 +1,7 @@
 """`dicewright check`."""
 
+from __future__ import annotations
+
 import json
 
 import click

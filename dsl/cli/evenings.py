@@ -1,5 +1,7 @@
 """What the prompt, `roll` and `odds` share of a session: opening its file, and showing a reply."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from ..session.file import SessionFile
 
 
-def session_file(path: str | Path) -> "SessionFile":
+def session_file(path: str | Path) -> SessionFile:
     from ..session.file import SessionFile
 
     return SessionFile(Path(path))
@@ -28,7 +30,7 @@ def session_file(path: str | Path) -> "SessionFile":
 
 def open_session(
     path: str, targets: Sequence[str], seed: int | None, may_write: bool = True
-) -> "tuple[Evening, SessionFile]":
+) -> tuple[Evening, SessionFile]:
     """`targets` are the rules of a new session, and are added to those of an old one."""
     file = session_file(path)
     found = file.read()

@@ -1,5 +1,7 @@
 """`dicewright lsp`."""
 
+from __future__ import annotations
+
 import click
 
 from ..diagnostics import error

@@ -1,5 +1,7 @@
 """The `dicewright` command."""
 
+from __future__ import annotations
+
 import io
 import sys
 from collections.abc import Iterator, Sequence

@@ -1,5 +1,7 @@
 """`dicewright new`."""
 
+from __future__ import annotations
+
 import re
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """`dicewright odds`, and the prompt's `odds`."""
 
+from __future__ import annotations
+
 import os
 import re
 from pathlib import Path

@@ -1,5 +1,7 @@
 """What several commands share: rulesets, named values and saved rolls."""
 
+from __future__ import annotations
+
 import io
 import re
 import sys

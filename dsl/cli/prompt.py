@@ -1,5 +1,7 @@
 """The prompt: history, completion and highlighting around a session."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
 

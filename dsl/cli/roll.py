@@ -1,5 +1,7 @@
 """`dicewright roll`."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable

@@ -1,5 +1,7 @@
 """`dicewright rules`, and what the prompt shows of rules."""
 
+from __future__ import annotations
+
 import json
 import textwrap
 from collections.abc import Iterator

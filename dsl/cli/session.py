@@ -1,5 +1,7 @@
 """A session in the terminal: the commands that only it has."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Callable, Sequence

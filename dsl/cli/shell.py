@@ -1,5 +1,7 @@
 """Words on a command line, alike on every system."""
 
+from __future__ import annotations
+
 import glob
 import os
 import re

@@ -1,5 +1,7 @@
 """Write to the terminal. Rich is slow to import, so a plain roll does without it."""
 
+from __future__ import annotations
+
 import errno
 import os
 import sys
@@ -34,7 +36,7 @@ _MOST_CHARS = 20_000
 _QUIET_SECONDS = 0.7
 
 
-def console(stderr: bool = False) -> "Console":
+def console(stderr: bool = False) -> Console:
     from rich.console import Console
 
     return Console(stderr=stderr, color_system=None if os.environ.get("NO_COLOR") else "auto")

@@ -1,5 +1,7 @@
 """`dicewright web`."""
 
+from __future__ import annotations
+
 import webbrowser
 from pathlib import Path
 from threading import Thread

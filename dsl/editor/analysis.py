@@ -1,5 +1,7 @@
 """One check of an open document and the files that it uses, and what the checker saw on the way."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from importlib.resources import files

@@ -1,5 +1,7 @@
 """Semantic highlighting. It goes by tokens alone, so a mistake does not take a rule's colours away."""
 
+from __future__ import annotations
+
 from lsprotocol import types
 
 from ..limits import DEFAULT_LIMITS

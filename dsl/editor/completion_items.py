@@ -1,5 +1,7 @@
 """Completion in a file: the prompt's suggestions, with the locals and the words that only files have."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from functools import partial

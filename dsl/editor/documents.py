@@ -4,6 +4,8 @@ pygls can convert positions too, but it also ends lines at form feed, U+2028 and
 protocol ends them only at LF, CRLF and CR, as `Source` does.
 """
 
+from __future__ import annotations
+
 import os
 import re
 from pathlib import Path
@@ -55,7 +57,7 @@ class Ruler:
     mark: str = ""
 
     @staticmethod
-    def over(text: str, encoding: str) -> "Ruler":
+    def over(text: str, encoding: str) -> Ruler:
         return Ruler(Source(text), encoding, _BOM * text.startswith(_BOM))
 
     def width(self, text: str) -> int:

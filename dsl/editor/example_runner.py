@@ -4,6 +4,8 @@ An example may take ten seconds, much of it inside FLINT. A thread could not be 
 text changes, and would hold up hover and completion meanwhile.
 """
 
+from __future__ import annotations
+
 import asyncio
 import json
 import sys

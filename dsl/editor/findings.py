@@ -1,5 +1,7 @@
 """The checker's mistakes as an editor's diagnostics, sorted into the files that show them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 

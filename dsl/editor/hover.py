@@ -1,5 +1,7 @@
 """What a hover says."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """The odds of the expression under the cursor, on a budget too small to notice."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
 

@@ -1,5 +1,7 @@
 """What a name in the text stands for, and where that is declared."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from lsprotocol import types

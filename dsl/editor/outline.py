@@ -1,5 +1,7 @@
 """A document's outline."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types

@@ -1,5 +1,7 @@
 """Find the part of the tree under the cursor."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +17,7 @@ class TreePlace:
     """A node of the tree, with the way back up to its declaration."""
 
     node: Any
-    parent: "TreePlace | None" = None
+    parent: TreePlace | None = None
 
     @property
     def above(self) -> Any:
@@ -25,13 +27,13 @@ class TreePlace:
     def is_its_name(self) -> bool:
         return getattr(self.above, "name", None) is self.node
 
-    def upwards(self) -> "Iterator[TreePlace]":
+    def upwards(self) -> Iterator[TreePlace]:
         place: TreePlace | None = self
         while place:
             yield place
             place = place.parent
 
-    def downwards(self) -> "Iterator[TreePlace]":
+    def downwards(self) -> Iterator[TreePlace]:
         """Itself and all below, parents first. A long chain of fields is deeper than Python's stack."""
         waiting = [self]
         while waiting:

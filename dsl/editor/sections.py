@@ -1,5 +1,7 @@
 """What is remembered of a file from one edit to the next, so that only what changed is parsed and checked."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping

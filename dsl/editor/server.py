@@ -1,5 +1,7 @@
 """The protocol's messages, each handed to the module that answers it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, TypeVar

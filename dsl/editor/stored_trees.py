@@ -1,5 +1,7 @@
 """Declarations as bytes, which come back far quicker than they parse, at any place in any text."""
 
+from __future__ import annotations
+
 import io
 import pickle
 from collections.abc import Sequence

@@ -1,5 +1,7 @@
 """The local names at the cursor. They are read from tokens, as a declaration being typed does not parse."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from attrs import Factory, define, frozen

@@ -1,5 +1,7 @@
 """The open documents: when each is checked again, and which diagnostics the editor has been sent."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

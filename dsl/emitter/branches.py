@@ -1,5 +1,7 @@
 """Make one value of the branches of an `if` or the rows of a table."""
 
+from __future__ import annotations
+
 from ..diagnostics import Span
 from ..program.operations import Node, constant
 from ..sealed import sealed
@@ -15,7 +17,7 @@ class Arm:
     value: Value
     span: Span
 
-    def giving(self, value: Value) -> "Arm":
+    def giving(self, value: Value) -> Arm:
         return Arm(self.context, value, self.span)
 
 

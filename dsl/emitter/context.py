@@ -4,6 +4,8 @@ Checking is written as generators: `value = yield expr, context` has a part chec
 a stack of their own (see checker/expressions.py), so deep programs never meet Python's recursion limit.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Generator, Hashable, Iterable
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -46,7 +48,7 @@ class Run:
 
     limits: Limits
     generic: bool = False
-    observe: "Callable[[tree.Expr, Value, Context], None] | None" = None
+    observe: Callable[[tree.Expr, Value, Context], None] | None = None
     problems: dict[Diagnostic, None] = Factory(dict)
     operations: int = 0
     reused: int = 0
@@ -74,12 +76,12 @@ class Context:
 
     run: Run
     scope: Scope
-    locals: "Locals[Local]" = Factory(Locals)
+    locals: Locals[Local] = Factory(Locals)
     nodes: list[Node] = Factory(list)
     guard: tuple[Node, int] | None = None
     reach: Reach = Reach.ALWAYS
     frame: Frame | None = None
-    outer: "Context | None" = None
+    outer: Context | None = None
     level: int = 0
     settling: bool = False
 
@@ -117,20 +119,20 @@ class Context:
         """For two branches: 0 if the condition holds, else 1."""
         return self.emit(span, primitives.if_arm(0), ZERO, holds)
 
-    def arm(self, selector: Node, index: int) -> "Context":
+    def arm(self, selector: Node, index: int) -> Context:
         """The context of the branch that is taken when `selector` gives `index`."""
         if not selector.is_constant:
             return self._at((selector, index), max(self.reach, Reach.MAYBE))
         return self if selector.value == index else self._at(self.guard, Reach.NEVER)
 
-    def _at(self, guard: tuple[Node, int] | None, reach: Reach) -> "Context":
+    def _at(self, guard: tuple[Node, int] | None, reach: Reach) -> Context:
         # Spelled out, as evolve takes five times as long and each branch needs one.
         return Context(
             self.run, self.scope, self.locals, self.nodes, guard, reach,
             self.frame, self.outer, self.level, self.settling,
         )  # fmt: skip
 
-    def inside_body(self) -> "Context":
+    def inside_body(self) -> Context:
         reach = max(self.reach, Reach.MAYBE)
         return evolve(self, nodes=[], guard=None, reach=reach, outer=self, level=self.level + 1)
 
@@ -140,7 +142,7 @@ class Context:
         outer = dict.fromkeys(node for node in read if node.level < self.level and not node.is_constant)
         return Body(tuple(self.nodes), result, (*given, *outer))
 
-    def bind(self, name: tree.Name, value: "Local") -> None:
+    def bind(self, name: tree.Name, value: Local) -> None:
         if type(value) is Scalar and value.of_total:
             value = evolve(value, of_total=False)
         self.locals.maps[0][name.key] = value

@@ -1,5 +1,7 @@
 """Take a value as a number, a truth value, a pool or faces, or say why it is not one."""
 
+from __future__ import annotations
+
 import re
 
 from ..diagnostics import Span

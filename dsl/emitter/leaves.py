@@ -1,5 +1,7 @@
 """A value as a flat list of nodes and back, by a `model` of its type. Loops pass their fields on so."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterator
 
 from attrs import evolve

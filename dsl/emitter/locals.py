@@ -1,5 +1,7 @@
 """The names in reach at one place in a text, the nearest block's first."""
 
+from __future__ import annotations
+
 from collections import ChainMap
 from typing import Any, TypeVar
 

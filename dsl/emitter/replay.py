@@ -1,5 +1,7 @@
 """Roll a pool's dice anew, and do to them again all that was done the first time."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 
 from ..diagnostics import Span

@@ -1,5 +1,7 @@
 """What the checker knows of a value before any die is rolled: its type, and the nodes that compute it."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 
@@ -79,7 +81,7 @@ class Pool:
 class Items:
     """A list. With a `length`, only that many of the items are there."""
 
-    items: "tuple[Value, ...]"
+    items: tuple[Value, ...]
     length: Node | None = None
     extent: tuple[int, int] = field(default=Factory(lambda self: _extent(self.items), takes_self=True))
 
@@ -88,7 +90,7 @@ class Items:
 class Fields:
     """A record: each folded name with its spelling and value."""
 
-    fields: "Mapping[str, tuple[str, Value]]"
+    fields: Mapping[str, tuple[str, Value]]
     extent: tuple[int, int] = field(
         default=Factory(lambda self: _extent([v for _, v in self.fields.values()]), takes_self=True)
     )

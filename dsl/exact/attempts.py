@@ -1,5 +1,7 @@
 """Answer some questions at one tolerance, starting again whenever another method proves better."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from math import inf

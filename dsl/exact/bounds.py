@@ -1,5 +1,7 @@
 """How large each number can get. Only one that may pass the limit on numbers needs a check."""
 
+from __future__ import annotations
+
 from math import inf
 from typing import assert_never
 

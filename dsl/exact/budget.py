@@ -1,5 +1,7 @@
 """Work is counted, not timed, so that a question is answered or refused alike on every machine."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf

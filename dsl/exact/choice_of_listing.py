@@ -4,6 +4,8 @@ What listing costs can be estimated from the numbers of dice. What the other met
 they get a share of that estimate, and the pools are listed if they run past it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import comb, inf

@@ -1,5 +1,7 @@
 """A program's exact odds, within its budget and its tolerance."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,5 +1,7 @@
 """A program rewritten for the engine, with the nodes that can fail."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 

@@ -1,5 +1,7 @@
 """A number for each different thing, in the order that they are met."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from typing import Generic, TypeVar
 

@@ -1,5 +1,7 @@
 """The operations that only the engine makes, when it rewrites a program."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """What one question needs of a graph, and which of its pools must be worked out together."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -32,7 +34,7 @@ class Linear:
     terms: tuple[tuple[Node, int], ...]
     constant: int = 0
 
-    def plus(self, other: "Linear", times: int) -> "Linear":
+    def plus(self, other: Linear, times: int) -> Linear:
         scaled = tuple((node, factor * times) for node, factor in other.terms)
         return Linear(self.terms + scaled, self.constant + other.constant * times)
 

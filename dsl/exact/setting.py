@@ -1,5 +1,7 @@
 """What every part of the engine is told about the question in hand."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from enum import Enum, auto
 from fractions import Fraction

@@ -1,5 +1,7 @@
 """Dice that the cells of a table have in common are worked out once, though each cell is its own program."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 

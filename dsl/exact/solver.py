@@ -7,6 +7,8 @@ when the true value arrives, the rows with a wrong guess go. No step before that
 on the guess, so an error that a step meets is always one that a roll can reach.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial

@@ -1,5 +1,7 @@
 """What some questions need of a program with loops or decks, inside its bodies too."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property

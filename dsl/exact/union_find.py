@@ -1,5 +1,7 @@
 """Sets of things that are linked, directly or through others."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from typing import Generic, TypeVar
 

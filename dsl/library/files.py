@@ -1,5 +1,7 @@
 """Read or write a file that a user names."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from pathlib import Path
 

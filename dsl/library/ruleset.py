@@ -1,5 +1,7 @@
 """A ruleset's names, and which declaration a name means."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePath
@@ -18,7 +20,7 @@ class Symbol:
 
     name: tree.Name
     declaration: tree.Named
-    ruleset: "Ruleset"
+    ruleset: Ruleset
     meaning: Choice | Option | None = None
 
     @property
@@ -40,7 +42,7 @@ _SORTS: dict[type, str] = {
 class Scope:
     """The names that some rulesets bring in. An expression is checked in one."""
 
-    def __init__(self, used: "Sequence[Ruleset]") -> None:
+    def __init__(self, used: Sequence[Ruleset]) -> None:
         self.used = used
 
     def find(self, key: str) -> list[Symbol]:
@@ -63,7 +65,7 @@ class Scope:
         return {key: self._choose(found) for key, found in names.items()}
 
     @cached_property
-    def rulesets(self) -> "list[Ruleset]":
+    def rulesets(self) -> list[Ruleset]:
         """Every ruleset in reach, the nearest first."""
         found = [self] if isinstance(self, Ruleset) else list(self.used)
         for ruleset in found:
@@ -87,7 +89,7 @@ class Ruleset(Scope):
     around: tuple[dict[str, Any], ...] = ()
 
     def __init__(
-        self, source: Source, declarations: Sequence[tree.Declaration], used: "Sequence[Ruleset]"
+        self, source: Source, declarations: Sequence[tree.Declaration], used: Sequence[Ruleset]
     ) -> None:
         super().__init__(used)
         self.source = source

@@ -1,5 +1,7 @@
 """The ruleset files that come with the package."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property

@@ -1,5 +1,7 @@
 """The small game that an author starts from."""
 
+from __future__ import annotations
+
 from importlib.resources import files
 from string import Template
 

@@ -1,5 +1,7 @@
 """The trees of a shipped file's declarations, kept on disk: parsing them takes longer than most odds do."""
 
+from __future__ import annotations
+
 import io
 import os
 import pickle

@@ -1,5 +1,7 @@
 """Declarations that were typed, as a ruleset on top of the others."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -25,7 +27,7 @@ class TypedRules(Ruleset):
         self.around: tuple[dict[str, Any], ...] = (self.values,)
 
     @staticmethod
-    def fresh(scope: Scope, newer: Sequence[tree.Named] = ()) -> "TypedRules":
+    def fresh(scope: Scope, newer: Sequence[tree.Named] = ()) -> TypedRules:
         if not isinstance(scope, TypedRules):
             return TypedRules(newer, scope)
         replaced = {item.name.key for item in newer}
@@ -33,7 +35,7 @@ class TypedRules(Ruleset):
         return TypedRules([*newer, *older], scope.base, scope.name)
 
     @staticmethod
-    def like(file: Ruleset) -> "TypedRules":
+    def like(file: Ruleset) -> TypedRules:
         """A file's own declarations, so that its questions can give its constants other values."""
         named = dict.fromkeys(symbol.declaration for symbol in file.symbols)
         return TypedRules(list(named), Scope(file.used), file.name)

@@ -1,5 +1,7 @@
 """The operations that refuse a value, each with its message."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Mapping
 from math import inf

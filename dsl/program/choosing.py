@@ -1,5 +1,7 @@
 """The options of a choice, and the rest of a program from a choice on."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import product

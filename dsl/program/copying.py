@@ -1,5 +1,7 @@
 """Copy nodes, bodies and all, with other nodes standing in for some of their arguments."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 

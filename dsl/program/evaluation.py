@@ -1,5 +1,7 @@
 """What the operations that draw no dice give. Constant folding, rolls and odds all go by these."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import chain

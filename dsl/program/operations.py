@@ -8,6 +8,8 @@ The set of operations is closed: each `match` on it ends in `assert_never`. A cl
 starts with its node's arguments. A flag that only allows a short cut is off unless it is set.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -51,7 +53,7 @@ class Constant(_Properties):
     """
 
     value: Datum
-    origin: "Node | None" = None
+    origin: Node | None = None
     called: str | None = None
     is_of_dice: bool = False
 
@@ -253,9 +255,9 @@ class Contents(_Properties):
 class Body:
     """Nodes that run many times. `inputs` get their values from outside."""
 
-    nodes: "tuple[Node, ...]"
-    result: "Node"
-    inputs: "tuple[Node, ...]"
+    nodes: tuple[Node, ...]
+    result: Node
+    inputs: tuple[Node, ...]
 
 
 @sealed
@@ -290,7 +292,7 @@ class Loop(_Properties):
     """
 
     body: Body
-    fields: "tuple[Node, ...]"
+    fields: tuple[Node, ...]
     names: tuple[str, ...]
     carried: int
     draws = can_fail = True
@@ -359,8 +361,8 @@ class Node:
     """
 
     op: Operation
-    args: "tuple[Node, ...]" = ()
-    guard: "tuple[Node, int] | None" = None
+    args: tuple[Node, ...] = ()
+    guard: tuple[Node, int] | None = None
     site: Site | None = None
     shown: bool = False
     level: int = 0

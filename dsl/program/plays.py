@@ -1,5 +1,7 @@
 """The best play at one choice, as the engine finds it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

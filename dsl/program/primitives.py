@@ -1,5 +1,7 @@
 """The operations behind the language's operators and conversions."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache, partial

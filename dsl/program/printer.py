@@ -1,5 +1,7 @@
 """A program as text, one node to a line, for tests and for finding faults."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 
 from ..values import Kind, plain, spell

@@ -1,5 +1,7 @@
 """A whole program, and how its result is put together from the values of its nodes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from typing import cast
 
@@ -25,19 +27,19 @@ class PoolShape:
 class ListShape:
     """`length` is there if branches gave lists of different lengths."""
 
-    items: "tuple[Shape, ...]"
+    items: tuple[Shape, ...]
     length: Node | None = None
 
-    def present(self, value_of: Callable[[Node], Datum]) -> "tuple[Shape, ...]":
+    def present(self, value_of: Callable[[Node], Datum]) -> tuple[Shape, ...]:
         return self.items[: cast(int, value_of(self.length))] if self.length else self.items
 
 
 @sealed
 class RecordShape:
-    fields: "Mapping[str, Shape]"
+    fields: Mapping[str, Shape]
 
     @property
-    def with_odds(self) -> "dict[str, Shape]":
+    def with_odds(self) -> dict[str, Shape]:
         """Every field but `dice`."""
         return {name: s for name, s in self.fields.items() if not isinstance(s, PoolShape) or s.shown}
 

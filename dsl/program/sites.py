@@ -1,5 +1,7 @@
 """Where in the text a node comes from, and through which calls."""
 
+from __future__ import annotations
+
 from attrs import evolve
 
 from ..diagnostics import Diagnostic, DiceError, Span
@@ -12,7 +14,7 @@ class Frame:
 
     name: str
     call: Span
-    parent: "Frame | None"
+    parent: Frame | None
     depth: int
     flat: str | None = None
 
@@ -22,7 +24,7 @@ class Site:
     span: Span
     frame: Frame | None
 
-    def for_user(self) -> "tuple[Site, str | None]":
+    def for_user(self) -> tuple[Site, str | None]:
         """The nearest place in the user's own text, and the shipped rule that is called there."""
         site, rule = self, None
         while site.span.source.shipped and site.frame:

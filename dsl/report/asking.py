@@ -1,5 +1,7 @@
 """A roll that waits at a choice, as text for a terminal or a chat."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """Which outcomes share a row, so that a long table stays readable."""
 
+from __future__ import annotations
+
 from itertools import groupby
 from typing import Any, NamedTuple
 

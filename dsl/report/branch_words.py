@@ -1,5 +1,7 @@
 """The engine knows a branch that was taken only by its number. A policy says it in the rule's own words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,5 +1,7 @@
 """How long a result would be to write out. Names let a short text give a huge one."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -55,7 +57,7 @@ class Bulk:
                 raise _too_long("this result is", most_chars(limits), "ask for a total or a count instead")
 
 
-def check_odds(distributions: "Sequence[Distribution]", limits: Limits) -> None:
+def check_odds(distributions: Sequence[Distribution], limits: Limits) -> None:
     most = most_odds_chars(limits)
     if sum(map(_at_most, distributions)) <= most:
         return
@@ -71,11 +73,11 @@ def check_odds(distributions: "Sequence[Distribution]", limits: Limits) -> None:
             raise _too_long("these odds are", most, "ask for less, such as the chance of reaching a number")
 
 
-def _with_rows_of(one: "Distribution", width: int) -> int:
+def _with_rows_of(one: Distribution, width: int) -> int:
     return len(one.weights) * (width + _OUTCOME + one.denominator.bit_length() * 2 // 3)
 
 
-def _at_most(one: "Distribution") -> float:
+def _at_most(one: Distribution) -> float:
     """For the usual outcomes, without a look at each."""
     if one.is_numeric or one.is_truth:
         return _with_rows_of(one, _chars(False) * one.is_truth)

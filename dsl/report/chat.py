@@ -1,5 +1,7 @@
 """A roll as one or two lines of Markdown: its dice and result, and then how that came about."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from typing import Any

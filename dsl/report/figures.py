@@ -1,5 +1,7 @@
 """Chances and means as text. A chance above 0 never reads as 0, nor one below 1 as 1."""
 
+from __future__ import annotations
+
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from math import floor, inf, isqrt, nextafter

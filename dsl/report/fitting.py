@@ -1,5 +1,7 @@
 """Odds cut down to some fields, and to a number of characters."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 
 from attrs import evolve

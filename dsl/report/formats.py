@@ -1,5 +1,7 @@
 """Odds as CSV, Markdown, HTML and JSON. In each, the user's text stays text."""
 
+from __future__ import annotations
+
 import csv
 import html
 import io

@@ -1,5 +1,7 @@
 """Keep the labels of a table's rows, or of its columns, from reading alike."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest

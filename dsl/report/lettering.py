@@ -3,6 +3,8 @@
 Each piece of text is set on its own. rcParams and the warnings filter belong to the whole process.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any

@@ -1,5 +1,7 @@
 """Users' text in Markdown, and text that must fit a chat message."""
 
+from __future__ import annotations
+
 import re
 
 from ..diagnostics import error, printable

@@ -1,5 +1,7 @@
 """Odds, as callers get them."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -47,7 +49,7 @@ class _Tables:
         return self._study.goal
 
     @property
-    def policy(self) -> "Policy | None":
+    def policy(self) -> Policy | None:
         """The best play, if it was asked for."""
         return self._study.policy
 
@@ -133,7 +135,7 @@ class Odds(_Tables):
         """A record's fields; empty for anything else."""
         return tuple(dict.fromkeys(name.partition(".")[0] for name in self._fields if name))
 
-    def __getitem__(self, field: str) -> "Odds":
+    def __getitem__(self, field: str) -> Odds:
         key = fold(field) if isinstance(field, str) else None
         name = next((name for name in self.fields if fold(name) == key), None)
         if name is None:

@@ -1,5 +1,7 @@
 """Odds as lines of text that fit a terminal."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from string import ascii_uppercase
 

@@ -1,5 +1,7 @@
 """The dice that a roll leaves on the table, as an expression that lays them out again."""
 
+from __future__ import annotations
+
 from itertools import groupby
 from typing import Any
 

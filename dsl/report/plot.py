@@ -1,5 +1,7 @@
 """Odds as a picture: bars for outcomes, lines for a sweep, a heat map for a grid."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys
@@ -167,7 +169,7 @@ def _percent() -> Any:
     return PercentFormatter(1, is_latex=True)
 
 
-def _finish(axes: "Axes", sheet: Sheet, drawn: list[Any]) -> None:
+def _finish(axes: Axes, sheet: Sheet, drawn: list[Any]) -> None:
     is_chance = _has_chance(figure for _, row in sheet.rows for figure in row)
     if is_chance:
         axes.yaxis.set_major_formatter(_percent())
@@ -196,7 +198,7 @@ def _with_gaps(sheet: Sheet) -> Sheet:
     return evolve(sheet, rows=rows)
 
 
-def _bars(axes: "Axes", sheet: Sheet) -> None:
+def _bars(axes: Axes, sheet: Sheet) -> None:
     sheet = _with_gaps(sheet)
     count, drawn = len(sheet.columns), []
     width = 0.85 / count
@@ -215,7 +217,7 @@ def _short(figure: Figure | None) -> str:
     return figure.rounded().partition(" ")[0] if figure else ""
 
 
-def _lines(axes: "Axes", sheet: Sheet) -> None:
+def _lines(axes: Axes, sheet: Sheet) -> None:
     from matplotlib.ticker import MaxNLocator
 
     labels = [label for label, _ in sheet.rows]
@@ -234,7 +236,7 @@ def _lines(axes: "Axes", sheet: Sheet) -> None:
     _finish(axes, sheet, drawn)
 
 
-def _heat(axes: "Axes", sheet: Sheet) -> None:
+def _heat(axes: Axes, sheet: Sheet) -> None:
     values = [[float(figure.value) if figure else nan for figure in row] for _, row in sheet.rows]
     is_chance = _has_chance(figure for _, row in sheet.rows for figure in row)
     image = axes.imshow(values, cmap="Blues", aspect="auto", vmin=0 if is_chance else None)

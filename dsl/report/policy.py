@@ -1,5 +1,7 @@
 """The best play as tables, in every format. In each, the user's text stays text."""
 
+from __future__ import annotations
+
 import csv
 import html
 import io
@@ -69,7 +71,7 @@ class Policy:
     def __init__(self, tables: Sequence[PolicyTable]) -> None:
         self.tables = tuple(tables)
 
-    def _of_cell(self, key: tuple[Any, ...]) -> "Policy":
+    def _of_cell(self, key: tuple[Any, ...]) -> Policy:
         return Policy([one for one in self.tables if (one.source, *dict(one.setting).values()) == key])
 
     def to_text(self) -> str:

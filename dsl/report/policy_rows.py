@@ -1,5 +1,7 @@
 """The best play as a few rows, each of which covers many situations."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -96,7 +98,7 @@ def _without_lone_pool(features: Sequence[Feature]) -> list[Feature]:
 
 
 def _dice_rows(
-    ways: list[WayToKeep], everything: int, scales: list["_Scale"], charge: Callable[[int], None]
+    ways: list[WayToKeep], everything: int, scales: list[_Scale], charge: Callable[[int], None]
 ) -> list[PolicyRow]:
     """An order of preference alone, if that will do and is no longer than rows with conditions."""
     found = [_in_order(ways, everything, some, charge) for some in ([], scales)]
@@ -104,7 +106,7 @@ def _dice_rows(
 
 
 def _in_order(
-    ways: list[WayToKeep], left: int, scales: list["_Scale"], charge: Callable[[int], None]
+    ways: list[WayToKeep], left: int, scales: list[_Scale], charge: Callable[[int], None]
 ) -> list[PolicyRow] | None:
     """Each row takes as many of the situations that are left as it can, for its length."""
     rows, everything = [], left

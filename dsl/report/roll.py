@@ -1,5 +1,7 @@
 """One roll, as callers get it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
@@ -38,7 +40,7 @@ class Rollable:
         is_number = isinstance(shown, Node) and not (isinstance(shown.op, Compute) and shown.op.is_long)
         self._is_short = is_number and (is_pool or shown is program.result)
 
-    def roll(self, draws: Draws) -> "Roll":
+    def roll(self, draws: Draws) -> Roll:
         slots = self.machine.run(draws)
         if draws.work > _LITTLE_WORK or not self._is_short:
             self._bulk.check(partial(self.machine.value, slots), self.program.limits)
@@ -141,7 +143,7 @@ class Roll:
         return saved.dump(whole, self.on_table)
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "Roll":
+    def from_json(cls, text: str | bytes) -> Roll:
         from . import saved
 
         roll, loaded = cls.__new__(cls), saved.load(text)

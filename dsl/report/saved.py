@@ -1,5 +1,7 @@
 """A roll as JSON, and back. docs/api.md describes the format."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Sequence

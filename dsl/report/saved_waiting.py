@@ -1,5 +1,7 @@
 """A waiting roll as JSON, and back. It holds what has happened, so it goes on by being played again."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple

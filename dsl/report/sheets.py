@@ -1,5 +1,7 @@
 """Lay a study out as tables, which every format then draws in its own way."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction

@@ -1,5 +1,7 @@
 """Odds as data: the distributions of some expressions, over some settings."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -169,7 +171,7 @@ class Study:
     samples: int | None = None
     warnings: tuple[Diagnostic, ...] = ()
     goal: str | None = None
-    policy: "Policy | None" = None
+    policy: Policy | None = None
 
     @property
     def fields(self) -> list[str]:

@@ -1,5 +1,7 @@
 """A roll as lines of text. Marks carry the meaning, so colour is only a help."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby

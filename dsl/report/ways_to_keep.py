@@ -1,5 +1,7 @@
 """Ways to say which dice are taken, each with the situations that it fits, as the bits of a number."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce

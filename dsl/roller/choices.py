@@ -1,5 +1,7 @@
 """A roll that has come to a choice."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,7 +28,7 @@ class Running(NamedTuple):
 class Waiting(DiceError):
     """A choice, raised if there is no answer. Its `frames` go from the whole program inwards."""
 
-    def __new__(cls, *_: Any) -> "Waiting":
+    def __new__(cls, *_: Any) -> Waiting:
         return Exception.__new__(cls)
 
     def __init__(

@@ -3,6 +3,8 @@
 Each comparison is written as it came out, so one that failed in a rule is turned round: `total 14 < ac 15`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 
 from attrs import evolve

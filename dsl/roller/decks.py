@@ -1,5 +1,7 @@
 """A deck in the course of one roll."""
 
+from __future__ import annotations
+
 from collections import Counter
 
 from ..program.checks import not_in_deck

@@ -1,5 +1,7 @@
 """Where faces come from: chance, a seed or a script. One source serves one roll."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
 from random import Random

@@ -1,5 +1,7 @@
 """Why a roll gave what it did: the lines that its result counts on, set among the steps of its trace."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence

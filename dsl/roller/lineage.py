@@ -1,5 +1,7 @@
 """Where a value of a finished roll comes from, once all that only handed it on is stepped over."""
 
+from __future__ import annotations
+
 from collections.abc import Container, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 

@@ -4,6 +4,8 @@ Each node has a slot in one list, and an instruction that fills it. The filled l
 keeps: the value and the trace are read from it when someone asks.
 """
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial

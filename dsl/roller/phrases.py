@@ -1,5 +1,7 @@
 """The parts that an explanation is put together from."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,11 +23,11 @@ class Phrase:
     """
 
     text: str = ""
-    needs: "tuple[Draft, ...]" = ()
+    needs: tuple[Draft, ...] = ()
     tells: bool = False
     retells: frozenset[tuple[str, Node]] = frozenset()
 
-    def needing(self, lines: "Iterable[Draft]") -> "Phrase":
+    def needing(self, lines: Iterable[Draft]) -> Phrase:
         return evolve(self, needs=tuple(dict.fromkeys((*lines, *self.needs))))
 
 

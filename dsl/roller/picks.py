@@ -4,6 +4,8 @@ An answer is an option's plain value, or text that spells it. Dice are named by 
 kind matters, or as `#3` for the third.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from typing import Any

@@ -1,5 +1,7 @@
 """The built-ins that draw dice. Each gives the new pool, and the faces drawn for each position in the old."""
 
+from __future__ import annotations
+
 from ..program.evaluation import rerolled
 from ..values import Dice, Die, Faces
 from .draws import Draws

@@ -1,5 +1,7 @@
 """What happened at the table, step by step, read from the slots of a finished roll."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from math import inf

@@ -4,6 +4,8 @@ A value with a name gets a line of its own, and others refer to it as `trait 7`.
 is used, in brackets: `(skill 50 / 2 = 25)`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from math import inf

@@ -1,5 +1,7 @@
 """Where one entry ends, for a rule or a loop that is typed over several lines."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 
 from ..syntax.grammar import lex

@@ -1,5 +1,7 @@
 """A session in progress. The prompt, the shell and the page each hand it lines and show its replies."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """A notebook on disk. The file is always whole, and is replaced only if it is as we left it."""
 
+from __future__ import annotations
+
 import os
 import shutil
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """A notebook as text, and back. docs/table.md describes the format."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterator

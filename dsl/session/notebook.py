@@ -1,5 +1,7 @@
 """Everything that a session remembers, as plain data."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -59,11 +61,11 @@ class Notebook:
     log: tuple[LogEntry, ...] = ()
     undos: tuple[Undo, ...] = ()
 
-    def after(self, line: str, kept: Kept, entries: Sequence[LogEntry] = ()) -> "Notebook":
+    def after(self, line: str, kept: Kept, entries: Sequence[LogEntry] = ()) -> Notebook:
         undos = (*self.undos, Undo(line, self.kept, len(self.log)))
         return Notebook(kept, (*self.log, *entries), undos[-MOST_UNDOS:])
 
-    def undone(self) -> "Notebook":
+    def undone(self) -> Notebook:
         """A roll that is taken back stays in the log, for the table to see."""
         undo = self.undos[-1]
         struck = (evolve(entry, is_undone=True) for entry in self.log[undo.logged :])

@@ -1,5 +1,7 @@
 """One line of dice, `let`s, changes and declarations, worked out on a copy of what is kept."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile

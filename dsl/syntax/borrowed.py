@@ -3,6 +3,8 @@
 The text is read afresh, as each roller would read it, because our tokens cut it in the wrong places.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 

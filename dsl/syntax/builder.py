@@ -1,5 +1,7 @@
 """Lark's parse tree to ours: one method for each rule of the grammar."""
 
+from __future__ import annotations
+
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction

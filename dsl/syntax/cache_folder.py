@@ -1,5 +1,7 @@
 """Where parsing keeps what it has worked out once."""
 
+from __future__ import annotations
+
 import sys
 from contextlib import suppress
 from functools import cache

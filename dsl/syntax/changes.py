@@ -1,5 +1,7 @@
 """The sign in `hero.wits -= 1`, which only a session's line may have."""
 
+from __future__ import annotations
+
 from collections.abc import Container
 
 from lark import Token

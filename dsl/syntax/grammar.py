@@ -1,5 +1,7 @@
 """The Lark parser, built on first use and cached on disk."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files

@@ -1,5 +1,7 @@
 """Words that people bring from programming and from AnyDice, and the forms that we have instead."""
 
+from __future__ import annotations
+
 import re
 
 from lark import Token

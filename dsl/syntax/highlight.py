@@ -1,5 +1,7 @@
 """What each stretch of a text is, for colouring. It goes by the grammar's own tokens, and never fails."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from typing import Literal

@@ -1,5 +1,7 @@
 """Words that are keywords only where no name could stand, so that they stay usable as names."""
 
+from __future__ import annotations
+
 from lark import Token
 
 NEWLINE = "_NEWLINE"

@@ -3,6 +3,8 @@
 A file is cut into its declarations here, so that one mistake does not hide those further down.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from attrs import Factory, define

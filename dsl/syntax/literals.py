@@ -1,5 +1,7 @@
 """Numbers and quoted text."""
 
+from __future__ import annotations
+
 import re
 from decimal import Decimal
 

@@ -1,5 +1,7 @@
 """`main`, `followup` and `choosing`: where they are keywords, and what a mark's block holds."""
 
+from __future__ import annotations
+
 from lark import Token
 
 from ..diagnostics import Span, error

@@ -1,5 +1,7 @@
 """Syntax errors in the user's words, with the fix for the slips that people really make."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection
 

@@ -1,5 +1,7 @@
 """What the suffixes of Roll20, Foundry, Avrae and Dice Maiden mean, as steps in the order of their effect."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from itertools import groupby
@@ -24,7 +26,7 @@ class Target:
         stop = faces.stop if ">" in self.operator else self.number + (self.operator != "<")
         return range(max(low, faces.start), min(stop, faces.stop))
 
-    def others(self) -> tuple["Target", ...]:
+    def others(self) -> tuple[Target, ...]:
         signs = [_OPPOSITES[self.operator]] if self.operator else ["<", ">"]
         return tuple(Target(sign, self.number) for sign in signs)
 

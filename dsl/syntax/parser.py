@@ -1,5 +1,7 @@
 """Parse an expression or a ruleset file."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Container
 from typing import Any

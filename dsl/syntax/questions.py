@@ -1,5 +1,7 @@
 """`odds` questions: where their words are keywords, and what each clause takes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 
 from attrs import evolve

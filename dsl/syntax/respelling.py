@@ -1,5 +1,7 @@
 """Another roller's steps as our text. Where ours could differ in any roll, there is no text."""
 
+from __future__ import annotations
+
 import re
 from itertools import pairwise, zip_longest
 

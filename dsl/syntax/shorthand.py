@@ -1,5 +1,7 @@
 """Dice as players type them, such as `4d6kh3`, turned into rolls and built-in calls."""
 
+from __future__ import annotations
+
 import re
 from functools import cache
 

@@ -1,5 +1,7 @@
 """The tree of a file or an expression. Every node knows where it stands in the text."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from typing import Any, TypeAlias
 

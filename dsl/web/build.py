@@ -1,5 +1,7 @@
 """Build the site into the user's cache. npm and pip fetch its parts, and `page/build.mjs` joins them."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import re

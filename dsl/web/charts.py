@@ -1,5 +1,7 @@
 """The answers to a study, laid out for the page to draw. Every figure is worded here."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from attrs import evolve

@@ -1,5 +1,7 @@
 """What the page's editors ask: colours, completion, help, and the check of a game."""
 
+from __future__ import annotations
+
 import re
 from contextlib import suppress
 from pathlib import Path

@@ -1,5 +1,7 @@
 """The page's table: a session that is handed in and out as text, with its forms, buttons and dice."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress

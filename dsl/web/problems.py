@@ -1,5 +1,7 @@
 """Errors, warnings and places in a text, as the page wants them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Any

@@ -1,5 +1,7 @@
 """Serve a built site to this computer alone."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer

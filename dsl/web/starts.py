@@ -1,5 +1,7 @@
 """Where a form starts. A default would hide a forgotten argument, so the values come from an example."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 
 from ..api.actions import Action, symbol_of

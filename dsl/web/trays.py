@@ -1,5 +1,7 @@
 """Rolls and their dice, laid out for the page to draw."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
 

@@ -4,6 +4,8 @@ The visitor's games come with each request and are laid out as files in the work
 sessions find them as they do on a disk, and a new worker needs to be told nothing.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Mapping
 from importlib import import_module

@@ -1,5 +1,7 @@
 """What the options of a waiting roll are worth. It is asked apart from the roll, whose dice need not wait."""
 
+from __future__ import annotations
+
 import json
 from typing import Any
 

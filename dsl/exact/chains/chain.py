@@ -1,5 +1,7 @@
 """One loop: find the states that it can reach, and where it ends."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import count

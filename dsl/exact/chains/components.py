@@ -1,5 +1,7 @@
 """The parts of a chain within which every state can reach every other."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from itertools import filterfalse
 

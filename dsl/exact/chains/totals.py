@@ -1,5 +1,7 @@
 """Fields that a loop only adds to, such as `rounds`. They are no part of its state: a step has its gain."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction

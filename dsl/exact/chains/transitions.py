@@ -1,5 +1,7 @@
 """What some nodes give for each of many inputs, worked out together."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping, Sequence
 from math import gcd
 from typing import Any

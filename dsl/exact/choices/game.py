@@ -1,5 +1,7 @@
 """Every situation that a program with choices can reach, the best play in each, and the odds under it."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
@@ -26,7 +28,7 @@ _PER_STATE, _PER_WAVE = 25, 1000
 
 
 class TooManySituations(OverBudget):
-    def __init__(self, game: "Game") -> None:
+    def __init__(self, game: Game) -> None:
         super().__init__("", None)
         self.game = game
 

@@ -3,6 +3,8 @@
 A choice then need not remember a pool if all that is read of it later is a count or a total.
 """
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 

@@ -1,5 +1,7 @@
 """A program with choices, made ready to be played, and what its plays are in the program's own terms."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction

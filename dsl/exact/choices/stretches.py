@@ -3,6 +3,8 @@
 A situation is a stretch with the values that it or any later one reads, so all else is forgotten.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 
 from attrs import Factory, define
@@ -15,7 +17,7 @@ from ..own_operations import Decision, LoopWithChoice
 class Way:
     """A way on from a stretch, which gives new values to some of the nodes that the next one reads."""
 
-    to: "Stretch"
+    to: Stretch
     sets: Sequence[Node]
 
 

@@ -1,5 +1,7 @@
 """Every multiset that a draw, a reroll or an explosion can give, from dice or from a deck."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction

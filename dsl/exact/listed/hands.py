@@ -1,5 +1,7 @@
 """A number for each multiset of dice, so that a pool is as cheap to compare and store as any number."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 from ...values import Dice, Die

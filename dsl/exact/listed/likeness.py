@@ -1,5 +1,7 @@
 """Which faces of a die or deck the questions cannot tell apart. One of them then stands for all."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache

@@ -1,5 +1,7 @@
 """A pool's operations as steps on the numbers of hands and of decks' stocks."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, reduce

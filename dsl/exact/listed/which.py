@@ -1,5 +1,7 @@
 """Which pools are listed, and which decks are dealt in one go instead."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from math import comb

@@ -1,5 +1,7 @@
 """Loops, and the other operations that have a body."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Sequence
 from math import inf

@@ -1,5 +1,7 @@
 """The twin of each node."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cache, partial, reduce
 from operator import add

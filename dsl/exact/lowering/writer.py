@@ -1,5 +1,7 @@
 """Adding steps on plain values, and keeping track of each deck's stock."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from operator import itemgetter

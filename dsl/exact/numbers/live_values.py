@@ -1,5 +1,7 @@
 """The values that a question has worked out and still needs, in independent factors."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import repeat

@@ -1,5 +1,7 @@
 """Steps on numbers, truth values and the like: an operation, or the end of a branch."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat

@@ -1,5 +1,7 @@
 """The joint odds of the sums and sets of a network, by the quickest method that fits each part."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from math import inf, prod

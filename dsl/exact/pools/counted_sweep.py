@@ -5,6 +5,8 @@ exponential generating function, times the factorial of each sort's dice to keep
 to show a face that lead from one state to another are such a row too, so a step is one product.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Hashable
 from itertools import compress, product

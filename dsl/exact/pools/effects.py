@@ -1,5 +1,7 @@
 """What one die may come to, once everything that acts on each die alone has been applied."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import accumulate, repeat
 from math import lcm

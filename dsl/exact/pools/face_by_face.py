@@ -7,6 +7,8 @@ one residue as soon as nothing tells them apart, and a die that has exploded is 
 has a residue after showing a face. The sums travel along as each state's polynomial.
 """
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, partial

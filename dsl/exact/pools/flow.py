@@ -1,5 +1,7 @@
 """What several gates do with the dice of one face, where only their numbers matter."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Callable
 

@@ -1,5 +1,7 @@
 """What several gates do with the dice of one face."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial

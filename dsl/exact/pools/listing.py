@@ -1,5 +1,7 @@
 """Gates that fit nothing quicker: list every multiset of dice that can reach them."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 
 from ..weights.polynomials import Ring, Weight

@@ -3,6 +3,8 @@
 A stage acts on each die alone. A gate needs all its dice at once: it keeps, cancels or folds them.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from math import comb
@@ -34,8 +36,8 @@ class Stage:
     op: StageOperation = _PASS
     args: tuple[Any, ...] = ()
     size: int | None = None
-    readers: "list[Stage]" = Factory(list)
-    gate: "Gate | None" = None
+    readers: list[Stage] = Factory(list)
+    gate: Gate | None = None
     lump: Callable[[Kind], Lump] | None = None
     unit: int = 0
 
@@ -49,7 +51,7 @@ class Stage:
         is_blind = self.op.by_face if isinstance(self.op, ops.EachDie | ops.Tally) else not self.op.draws
         return is_blind and not by_kind
 
-    def downstream(self, stops_at: "Callable[[Stage], bool] | None" = None) -> "Iterator[Stage]":
+    def downstream(self, stops_at: Callable[[Stage], bool] | None = None) -> Iterator[Stage]:
         """The stages that its dice can reach before any gate."""
         seen, waiting = set(), list(self.readers)
         while waiting:
@@ -58,7 +60,7 @@ class Stage:
                 yield stage
                 waiting += [] if stops_at and stops_at(stage) else stage.readers
 
-    def next_gates(self) -> "set[Gate]":
+    def next_gates(self) -> set[Gate]:
         return {stage.gate for stage in self.downstream() if stage.gate}
 
     def keeps_faces(self) -> bool:
@@ -109,7 +111,7 @@ class Gate:
             self._folded.number(folding(self.op))
         return self._folded.number(folded(self.op, self._folded.items[state], counts, self.args))
 
-    def facing(self, high: bool) -> "Gate | None":
+    def facing(self, high: bool) -> Gate | None:
         """The same gate for dice that come face by face, highest first or lowest first."""
         if isinstance(self.op, ops.Contents):
             return None

@@ -1,5 +1,7 @@
 """Follow one die through the stages, to the sums that it adds to and the gates that it reaches."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction

@@ -6,6 +6,8 @@ the terms below y^k of T(t), less those of T at the next die down. A term with `
 k - a dice of t. This holds for mixed and exploding dice alike, and carries their other sums along.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import accumulate

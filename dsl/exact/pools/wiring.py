@@ -1,5 +1,7 @@
 """The joint odds of a cluster's measures, for one value of each of its arguments."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Hashable, Mapping
 from functools import lru_cache, partial

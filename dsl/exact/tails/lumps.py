@@ -4,6 +4,8 @@ Past that the tail is one lump, so nothing is left unresolved. If only a mean is
 on rising steadily, the lump is split between two lengths that have the tail's mean length.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import ceil, inf
@@ -23,7 +25,7 @@ class Lump(NamedTuple):
     explosions: float
     is_linear: bool = False
 
-    def __or__(self, other: "Lump") -> "Lump":
+    def __or__(self, other: Lump) -> Lump:
         return Lump(max(self.explosions, other.explosions), self.is_linear or other.is_linear)
 
 

@@ -4,6 +4,8 @@ Fresh exploding dice are dice that do not explode, plus gains that are independe
 dice are rolled among their other faces, and one random step gives all the gains together.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from functools import cache, partial
 from math import inf

@@ -1,5 +1,7 @@
 """For each number, the values outside of which nothing that reads it changes any more."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
 from math import inf
 from typing import NamedTuple
@@ -20,14 +22,14 @@ class Window(NamedTuple):
     high: float = -inf
     is_linear: bool = False
 
-    def __or__(self, other: "Window") -> "Window":
+    def __or__(self, other: Window) -> Window:
         return Window(min(self.low, other.low), max(self.high, other.high), self.is_linear or other.is_linear)
 
-    def less(self, low: float, high: float) -> "Window":
+    def less(self, low: float, high: float) -> Window:
         """For a number that gives this one when something from `low` to `high` is added."""
         return self if self.low > self.high else self._replace(low=self.low - high, high=self.high - low)
 
-    def times(self, factor: float) -> "Window":
+    def times(self, factor: float) -> Window:
         if self.low > self.high:
             return self
         ends = self.low * factor, self.high * factor

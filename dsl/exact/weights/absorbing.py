@@ -1,5 +1,7 @@
 """Where an absorbing Markov chain ends, exactly."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Mapping
 from math import gcd

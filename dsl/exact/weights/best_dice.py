@@ -4,6 +4,8 @@ It adds up, for each value, the ways in which the last die kept shows it. Fewer 
 above it, and they are counted by a power of `above`, the polynomial of one die's higher values.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import accumulate

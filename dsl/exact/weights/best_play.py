@@ -1,5 +1,7 @@
 """What each state is worth under the best play, exactly, and which option that takes."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from operator import mul

@@ -1,5 +1,7 @@
 """The joint odds of some values that depend on one another, as a table with a column for each."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from math import lcm
@@ -32,12 +34,12 @@ class Factor:
         del self.columns[key]
         self.is_tidy = False
 
-    def only(self, keys: Iterable[Hashable]) -> "Factor":
+    def only(self, keys: Iterable[Hashable]) -> Factor:
         part = Factor({key: self.columns[key] for key in keys}, self.weights, self.denominator)
         part.is_tidy = False
         return part
 
-    def tidy(self, budget: Budget) -> "Factor":
+    def tidy(self, budget: Budget) -> Factor:
         if not self.is_tidy:
             budget.spend(2 + len(self) * (0.3 + len(self.columns) / 10 + words(self.denominator) / 100))
             is_single = len(self.columns) == 1
@@ -54,7 +56,7 @@ class Factor:
             self.is_tidy = True
         return self
 
-    def take(self, rows: Sequence[int], budget: Budget) -> "Factor":
+    def take(self, rows: Sequence[int], budget: Budget) -> Factor:
         budget.spend(3 + len(self.columns) + len(rows) * (1 + len(self.columns)) / 10)
         columns = {key: [column[row] for row in rows] for key, column in self.columns.items()}
         taken = Factor(columns, [self.weights[row] for row in rows], self.denominator)
@@ -69,7 +71,7 @@ class Factor:
             groups[row].append(position)
         return groups
 
-    def times(self, other: "Factor", budget: Budget) -> "Factor":
+    def times(self, other: Factor, budget: Budget) -> Factor:
         """Two independent factors as one."""
         self.tidy(budget)
         other.tidy(budget)

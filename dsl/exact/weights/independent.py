@@ -1,5 +1,7 @@
 """Two independent numbers combined without listing every pair."""
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import Any

@@ -4,6 +4,8 @@ The ways for no face to show more than m times are n! times the z^n term of the 
 faces, of the sum of (weight · z)^c / c! for c up to m.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from math import comb, factorial
 

@@ -4,6 +4,8 @@ It is one call where a polynomial needs one for each weight, on the way in and o
 No digit may be negative or outgrow its place.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import repeat
 from operator import itemgetter

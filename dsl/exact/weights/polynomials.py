@@ -5,6 +5,8 @@ into one integer `key`, so that keys add as the values do. Exponents cannot be n
 polynomial has an `offset`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import chain, count
@@ -72,17 +74,17 @@ class Ring:
     def pack(self, values: Iterable[int]) -> int:
         return sum(map(lshift, values, count(0, self.width)))
 
-    def monomial(self, key: int, weight: int = 1) -> "Weight":
+    def monomial(self, key: int, weight: int = 1) -> Weight:
         if not key or not self.dense:
             return self.poly({key: weight})
         return Poly(self, fmpz_poly([weight]), key, 1, weight.bit_length())
 
-    def poly(self, terms: Mapping[int, int], denominator: int = 1) -> "Weight":
+    def poly(self, terms: Mapping[int, int], denominator: int = 1) -> Weight:
         if denominator == 1 and len(terms) < 2 and not any(terms):
             return sum(terms.values())
         return self._poly(terms, denominator)
 
-    def _poly(self, terms: Mapping[int, int], denominator: int) -> "Poly":
+    def _poly(self, terms: Mapping[int, int], denominator: int) -> Poly:
         bits = log2(abs(sum(terms.values())) + 1)
         self.budget.spend(3 + len(terms) * (0.3 if self.dense else 1 + self.variables))
         if self.dense:
@@ -98,7 +100,7 @@ class Ring:
         raw = self._context.from_dict(dict(zip(rows, terms.values(), strict=True)))
         return Poly(self, raw, self.pack(lows), denominator, bits)
 
-    def lift(self, weight: "Weight") -> "Poly":
+    def lift(self, weight: Weight) -> Poly:
         return weight if isinstance(weight, Poly) else self._poly({0: weight}, 1)
 
     def aligned(self, raws: Sequence[Any], offsets: Sequence[int]) -> tuple[list[Any], int]:
@@ -119,14 +121,14 @@ class Ring:
             self._terms[key] = self._context.term(1, self.unpack(key))
         return raw * self._terms[key]
 
-    def product(self, weights: "list[Weight]") -> "Weight":
+    def product(self, weights: list[Weight]) -> Weight:
         """In pairs, so that large polynomials meet only a few times."""
         while len(weights) > 1:
             pairs = zip(weights[::2], weights[1::2], strict=False)
             weights = [first * second for first, second in pairs] + weights[len(weights) & ~1 :]
         return weights[0] if weights else 1
 
-    def summed(self, parts: "list[tuple[int, Terms]]") -> "Weight":
+    def summed(self, parts: list[tuple[int, Terms]]) -> Weight:
         """The sum of some products, each part moved up by its key. It spares a `Poly` for each."""
         numbers: dict[int, int] = {}
         polys: dict[tuple[int, int], Any] = {}
@@ -157,7 +159,7 @@ class Ring:
             total += Poly(self, raw, offset, denominator, bits)
         return total
 
-    def _merged(self, polys: dict[tuple[int, int], Any], bits: float) -> "Poly":
+    def _merged(self, polys: dict[tuple[int, int], Any], bits: float) -> Poly:
         offsets, denominators = zip(*polys, strict=True)
         (first, *others), low = self.aligned([*polys.values()], offsets)
         self.budget.spend(2 + len(others))
@@ -170,7 +172,7 @@ class Ring:
         values = self.unpack(key)
         return self.pack(values[: -len(self.sizes)]), values[-len(self.sizes) :]
 
-    def columns(self, weight: "Weight") -> tuple[list[list[int]], list[int], int]:
+    def columns(self, weight: Weight) -> tuple[list[list[int]], list[int], int]:
         """Each variable's values, the weights, and their denominator."""
         poly = self.lift(weight)
         self.budget.spend(len(poly.raw) * (1 + (0 if self.dense else self.variables) + poly.bits / 150))
@@ -198,7 +200,7 @@ class Poly:
         self.denominator = denominator
         self.bits = bits
 
-    def __mul__(self, other: "Weight") -> "Weight":
+    def __mul__(self, other: Weight) -> Weight:
         ring = self.ring
         if isinstance(other, int):
             if other in (0, 1):
@@ -220,7 +222,7 @@ class Poly:
 
     __rmul__ = __mul__
 
-    def _cost_of_product(self, other: "Poly", words: float) -> float:
+    def _cost_of_product(self, other: Poly, words: float) -> float:
         first, second = len(self.raw), len(other.raw)
         pairs = first * second
         one_by_one = pairs * (0.02 + words * words / 1000)
@@ -233,7 +235,7 @@ class Poly:
         sparsely = 2 * one_by_one + min(pairs, box) * (0.6 + words / 12)
         return box * words * 0.6 if pairs > 128 * box else sparsely
 
-    def __add__(self, other: "Weight", operation: Callable[[Any, Any], Any] = add) -> "Weight":
+    def __add__(self, other: Weight, operation: Callable[[Any, Any], Any] = add) -> Weight:
         ring = self.ring
         if isinstance(other, int):
             if not other:
@@ -253,13 +255,13 @@ class Poly:
 
     __radd__ = __add__
 
-    def __sub__(self, other: "Weight") -> "Weight":
+    def __sub__(self, other: Weight) -> Weight:
         return self.__add__(other, sub)
 
-    def __rsub__(self, other: int) -> "Weight":
+    def __rsub__(self, other: int) -> Weight:
         return self * -1 + other
 
-    def __pow__(self, times: int) -> "Weight":
+    def __pow__(self, times: int) -> Weight:
         if times < 2:
             return self if times else 1
         if self.ring.tops and times <= _FEW_TIMES:

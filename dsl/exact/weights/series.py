@@ -6,6 +6,8 @@ circle and those of the other inside it, so partial fractions split their produc
 for the differences from 0 up, and one for those below.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from math import gcd, lcm
 from typing import Any, NamedTuple

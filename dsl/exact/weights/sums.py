@@ -3,6 +3,8 @@
 Each combination has a place in one polynomial, as each number has among the digits of a larger one.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, compress

@@ -1,5 +1,7 @@
 """It takes the place of python-flint's `__init__.py`, which links forty modules where we need a few."""
 
+from __future__ import annotations
+
 from importlib import import_module
 from typing import Any
 

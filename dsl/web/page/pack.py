@@ -1,5 +1,7 @@
 """Run in Pyodide by build.mjs: packs the package as bytecode, with the parser's tables."""
 
+from __future__ import annotations
+
 import importlib
 import importlib.util
 import marshal
