@@ -12,7 +12,7 @@ from ..builtins import BUILTINS
 from ..builtins.entry import BUILTIN_FACES
 from ..diagnostics import Span
 from ..emitter import convert, typed
-from ..emitter.context import Checking, Context, Deferred, Local, T
+from ..emitter.context import Checking, Context, Deferred, Local, Reach, T
 from ..emitter.typed import (
     NOWHERE,
     UNKNOWN,
@@ -32,7 +32,19 @@ from ..program import checks, operations as ops, primitives
 from ..program.operations import Node, constant
 from ..syntax import tree
 from ..values import Choice, Faces, Kind, Option
-from . import calls, fixed, inlining, kinds, lookup, loops, operators, other_readings, oversights, parameters
+from . import (
+    calls,
+    fixed,
+    inlining,
+    kinds,
+    lookup,
+    loops,
+    operators,
+    other_readings,
+    oversights,
+    parameters,
+    unreached,
+)
 
 
 def finish(checking: Checking[T]) -> T:
@@ -41,6 +53,7 @@ def finish(checking: Checking[T]) -> T:
     current: Checking[Any] = checking
     checked: tuple[tree.Expr, Context] | None = None
     value: Any = None
+    never = Reach.NEVER
     while True:
         try:
             asked = expr, context = current.send(value)
@@ -53,7 +66,8 @@ def finish(checking: Checking[T]) -> T:
             current, checked = waiting.pop()
         else:
             context.spend(1, expr.span)
-            value = _CHECKS[type(expr)](expr, context)
+            evident = context.reach is never and unreached.evident(expr, context)
+            value = evident or _CHECKS[type(expr)](expr, context)
             if type(value) is GeneratorType:
                 waiting.append((current, checked))
                 current, checked, value = value, asked, None
@@ -234,7 +248,9 @@ def _items(expr: tree.ListOf, context: Context) -> Checking[Value]:
 def _block(expr: tree.Block, outside: Context) -> Checking[Value]:
     # The names of a typed text are for its declarations to see too.
     is_private = expr.statements and not isinstance(expr, tree.TypedText)
-    context = evolve(outside, locals=outside.locals.new_child()) if is_private else outside
+    context = (
+        outside.seeing(outside.scope, outside.locals.new_child(), outside.frame) if is_private else outside
+    )
     fields: dict[str, tuple[str, Value]] = {}
     # The fields that are written here. One that is only included may be replaced.
     own: set[str] = set()

@@ -54,7 +54,7 @@ def apply(context: Context, symbol: Symbol, given: Given, at: tree.Expr) -> Chec
     declared = symbol.declaration.parameters if isinstance(symbol.declaration, tree.Rule) else ()
     flat = next(iter([one.name.text for one in declared if one.name.key in _FLAT]), None)
     frame = None if at is symbol.name else Frame(symbol.name.text, at.span, context.frame, depth, flat)
-    inside = evolve(context, scope=symbol.ruleset, locals=fixed.names_around(symbol), frame=frame)
+    inside = context.seeing(symbol.ruleset, fixed.names_around(symbol), frame)
     if isinstance(symbol.declaration, tree.Table):
         key, span = given["key"]
         assert not isinstance(key, Deferred)

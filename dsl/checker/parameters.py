@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from attrs import evolve
-
 from ..diagnostics import Span
 from ..emitter import convert
 from ..emitter.context import Checking, Context, Deferred, Reach
@@ -72,6 +70,6 @@ def read_deferred(context: Context, roll: Deferred) -> Checking[Value]:
     """The argument means what it did in the caller, but its dice are drawn here."""
     run, caller = context.run, roll.caller
     inside, run.active = run.active, dict.fromkeys(roll.active)
-    value = yield roll.expr, evolve(context, scope=caller.scope, locals=caller.locals, frame=caller.frame)
+    value = yield roll.expr, context.seeing(caller.scope, caller.locals, caller.frame)
     run.active = inside
     return value

@@ -7,9 +7,9 @@ from itertools import pairwise, starmap
 
 from ..diagnostics import Span
 from ..emitter import branches, convert
-from ..emitter.context import Checking, Context, Reach
+from ..emitter.context import Checking, Context
 from ..emitter.typed import NOWHERE, UNKNOWN, Basic, Items, Scalar, Type, Unknown, Value, describe
-from ..library.ruleset import Ruleset, Symbol
+from ..library.ruleset import Symbol
 from ..names import listing
 from ..program import checks
 from ..program.checks import Rows
@@ -131,18 +131,5 @@ def look_up(
     arms = []
     for index, row in enumerate(table.rows):
         inside = context.arm(selector, index)
-        value = yield from _row(inside, row)
-        arms.append(branches.Arm(inside, value, row.value.span))
+        arms.append(branches.Arm(inside, (yield row.value, inside), row.value.span))
     return branches.merge(context, table.name.span, selector, arms)
-
-
-def _row(context: Context, row: tree.Row) -> Checking[Value]:
-    """Of a row that is not taken only the type counts, and in a file that is the same at every call."""
-    known = context.run.known
-    is_in_file = isinstance(context.scope, Ruleset) and not context.scope.around
-    if context.reach is not Reach.NEVER or not is_in_file or context.run.generic or context.run.observe:
-        return (yield row.value, context)
-    if row not in known:
-        known[row] = yield row.value, context
-    value: Value = known[row]
-    return value

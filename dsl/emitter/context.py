@@ -126,10 +126,17 @@ class Context:
         return self if selector.value == index else self._at(self.guard, Reach.NEVER)
 
     def _at(self, guard: tuple[Node, int] | None, reach: Reach) -> Context:
-        # Spelled out, as evolve takes five times as long and each branch needs one.
+        # Spelled out, here and below, as evolve takes five times as long.
         return Context(
             self.run, self.scope, self.locals, self.nodes, guard, reach,
             self.frame, self.outer, self.level, self.settling,
+        )  # fmt: skip
+
+    def seeing(self, scope: Scope, locals: Locals[Local], frame: Frame | None) -> Context:
+        """The same place in the program, for another place in the text."""
+        return Context(
+            self.run, scope, locals, self.nodes, self.guard, self.reach,
+            frame, self.outer, self.level, self.settling,
         )  # fmt: skip
 
     def inside_body(self) -> Context:

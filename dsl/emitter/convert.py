@@ -122,7 +122,7 @@ def pool(context: Context, value: Value, span: Span) -> Pool:
         if (
             isinstance(value, Scalar)
             and value.type is Basic.BOOL
-            and (parts := _COMPARED.fullmatch(span.brief))
+            and (parts := re.fullmatch(_COMPARED, span.brief))
         ):
             comma = f"put a comma: {parts[1]}, {parts[2]}"
             help = f"this compares the total; to pick dice by their faces, {comma}"
@@ -130,7 +130,7 @@ def pool(context: Context, value: Value, span: Span) -> Pool:
     return SOME_DICE
 
 
-_COMPARED = re.compile(r"(.*?) ?(?:== ?|(?=[<>≥≤]))(.*)")
+_COMPARED = r"(.*?) ?(?:== ?|(?=[<>≥≤]))(.*)"
 
 
 def join(context: Context, span: Span, parts: list[Pool]) -> Pool:

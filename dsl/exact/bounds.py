@@ -44,7 +44,8 @@ class Bounds:
         self._most_dice[node], self._sizes[node] = self._limits.dice, size
 
     def size(self, node: Node) -> float:
-        return _size_of(node.value) if node.is_constant else self._sizes.get(node, inf)
+        op = node.op
+        return _size_of(op.value) if type(op) is ops.Constant else self._sizes.get(node, inf)
 
     def most_dice(self, pool: Node) -> float:
         return self._most_dice.get(pool) or len(pool.known(tuple) or ())

@@ -129,7 +129,7 @@ def _deepening(
 ) -> list[Answer]:
     allowed = program.limits.unresolved
     # Each explosion spends its share twice: on each die's chain, and on the tail of the sum.
-    tolerance = allowed / (2 * endless + 1) if (endless := endless_places(program.nodes)) else allowed
+    tolerance = Fraction(allowed.numerator, allowed.denominator * (2 * endless_places(program.nodes) + 1))
     condition = [program.condition] if program.condition else []
     questions = [list(dict.fromkeys([*outcome_nodes(shape), *condition])) for shape in shapes]
     deeper, attempts = list(_DEEPER), Attempts(program.nodes, program.limits.number)

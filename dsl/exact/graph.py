@@ -57,7 +57,7 @@ class Graph:
         if op.is_measure or op.gives_pool:
             args = self._as_arguments(args, guard)
         if args != node.args or guard != node.guard:
-            node = Node(op, args, guard, node.site, node.shown, node.level)
+            node = node.reading(args, guard)
         is_sum_of_parts = isinstance(op, ops.Tally) and is_only_reader and isinstance(args[0].op, ops.Join)
         if is_sum_of_parts and sum(part in self._varying for part in args[0].args) > 1:
             # Together, the parts would be worked out for every combination of their arguments.
@@ -68,9 +68,7 @@ class Graph:
         if op is TOTAL and args[0] in self.pools and not self.bounds.may_overflow(node):
             # Each use of a pool as a number asks for its total anew, in whatever branch.
             if args[0] not in self._totals:
-                self._totals[args[0]] = self._add(
-                    Node(op, args, args[0].guard, node.site, node.shown, node.level)
-                )
+                self._totals[args[0]] = self._add(node.reading(args, args[0].guard))
             return self._totals[args[0]]
         return self._add(node)
 

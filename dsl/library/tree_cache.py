@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import pickle
+import sys
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -44,7 +45,7 @@ class _TreeReader(pickle.Unpickler):
     source: Source
 
     def find_class(self, module: str, name: str) -> Any:
-        return (lambda: self.source) if name == Source.__name__ else super().find_class(module, name)
+        return (lambda: self.source) if name == Source.__name__ else getattr(sys.modules[module], name)
 
 
 class TreeCache:

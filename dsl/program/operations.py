@@ -381,6 +381,10 @@ class Node:
         assert isinstance(self.op, Constant)
         return self.op.value
 
+    def reading(self, args: tuple[Node, ...], guard: tuple[Node, int] | None) -> Node:
+        """The same step on other nodes."""
+        return Node(self.op, args, guard, self.site, self.shown, self.level)
+
     def known(self, sort: type[T]) -> T | None:
         """Its value, if it is a constant of that sort."""
         return self.op.value if type(self.op) is Constant and isinstance(self.op.value, sort) else None

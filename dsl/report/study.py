@@ -66,11 +66,11 @@ class Distribution:
         return items if set(map(type, items)) <= {int, bool, str} else set()
 
     @cached_property
-    def shares(self) -> dict[Any, int]:
+    def shares(self) -> Mapping[Any, int]:
         """The weights by plain value, in order."""
         if self.is_numeric or self.plain_items:
-            listed, ordered = list(self.weights), sorted(self.weights)
-            return dict(self.weights) if listed == ordered else {one: self.weights[one] for one in ordered}
+            ordered = sorted(self.weights)
+            return self.weights if ordered == [*self.weights] else {one: self.weights[one] for one in ordered}
         # Symbols of two choices may be spelled alike.
         shares: Counter[Any] = Counter()
         for outcome in sorted(self.weights, key=_order):

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from lark import Token
 
 from ..diagnostics import Advice, Diagnostic, Source, Span, shorten
-from ..names import RESERVED, did_you_mean, fold, is_name
+from ..names import RESERVED, did_you_mean, fold
 from ..sealed import sealed
 from . import habits
+from .bad_tokens import NO_TOKEN, STRAYS
 from .layout import CLOSERS, DECLARING, DICE, NEWLINE, OPERATORS, Piece, span_of
 
-_NOTHING = Token("$END", "")
 _FORMS = {
     "ruleset": 'ruleset my_game "My Game"',
     "use": 'use surge, or use "my_file.dice"',
@@ -28,40 +28,10 @@ _FORMS = {
     "main": 'main attack "Attack" { odds = hit }, on a line apart from the rule',
     "followup": 'followup retry "Try again" { after = attack }, on a line apart from the rule',
 }
-_STRAYS = {
-    "&": "write and",
-    "|": "write or",
-    "!": "write not for the opposite, != for unequal, or explode(…) for dice",
-    **dict.fromkeys("'‘’", 'text goes in double quotes: "like this"'),
-    "?": "write if … then … else …",
-    "^": "there are no powers: multiply with *",
-    "÷": "divide with /",
-    "—": "write - for minus, or .. for a range",
-    "…": "write a range with two dots, as in 5..6",
-    "≠": "write !=",
-}
 _VALUE_ENDS = DICE | {"NAME", "NUMBER", "LABELLED_NUMBER", "TEXT", "RPAR", "RSQB", "RBRACE", "TRUE", "FALSE"}
 _NAMES_FOLLOW = DECLARING - {"EXAMPLE"} | {"LET", "DOT"}
 
 _Advice = tuple[str, str | None]
-
-
-def in_token(source: Source, tokens: list[Token], index: int) -> Diagnostic | None:
-    """A mistake in a token that the grammar would accept."""
-    token = tokens[index] if index < len(tokens) else _NOTHING
-    if token.type == "NAME" and not is_name(token):
-        span = span_of(source, token)
-        if token.isidentifier():
-            hint = "dice are written without spaces, as in 2d6 or (n)d(sides); for a name, choose another"
-            return Diagnostic(f"{shorten(token)} cannot be a name", span, hint)
-        at = next(i for i, char in enumerate(token) if not ("a" * bool(i) + char).isidentifier())
-        span = Span(source, span.start + at, span.start + at + 1)
-        return Diagnostic(f"the character {token[at]} has no meaning here", span, _STRAYS.get(token[at]))
-    before = tokens[index - 1] if index else _NOTHING
-    if token.type == "UNEQUAL" and before.type in DICE and before.end_pos == token.start_pos:
-        hint = "to compare the total, put a space before !=; to explode, leave out the ="
-        return Diagnostic("!= straight after dice can be read in two ways", span_of(source, token), hint)
-    return None
 
 
 @sealed
@@ -74,7 +44,7 @@ class _Spot:
     expected: Collection[str]
 
     def __getitem__(self, offset: int) -> Token:
-        return self.tokens[self.index + offset] if 0 <= self.index + offset < len(self.tokens) else _NOTHING
+        return self.tokens[self.index + offset] if 0 <= self.index + offset < len(self.tokens) else NO_TOKEN
 
     @property
     def at_end(self) -> bool:
@@ -103,7 +73,7 @@ class _Spot:
                 if not skipped:
                     return token
                 skipped -= token.type != "THEN"
-        return _NOTHING
+        return NO_TOKEN
 
 
 def explain(source: Source, piece: Piece, index: int, expected: Collection[str]) -> Diagnostic:
@@ -169,7 +139,7 @@ def _characters(spot: _Spot) -> _Advice | None:
     if token.type == "STRAY":
         if token in '"“”':
             return "this text has no closing quote", 'end it with " on the same line'
-        return f"the character {token} has no meaning here", _STRAYS.get(token)
+        return f"the character {token} has no meaning here", STRAYS.get(token)
     if token.type == "DECIMAL" and before.type != "CHANCE":
         return "numbers are whole: there are no decimals", "multiply, then divide: x * 3 / 2 for 1.5 times x"
     if before.type == "DECIMAL" or (spot[-2].type == "CHANCE" and before.type == "NUMBER"):
@@ -186,7 +156,7 @@ def _characters(spot: _Spot) -> _Advice | None:
         message = "[…] cannot pick an item, and a label goes only on dice, a number or a sum"
         return (message, "for a field, write .name")
     if token.type == "TIMES" and before.type == "TIMES":
-        return "** has no meaning here", _STRAYS["^"]
+        return "** has no meaning here", STRAYS["^"]
     return None
 
 
@@ -264,7 +234,7 @@ def _head(spot: _Spot) -> Token:
         depth += (token.type in CLOSERS) - (token in (")", "]", "}"))
         start = index + 1 if not depth and token.type in (NEWLINE, "SEMICOLON") else start
     is_named = start + 1 < spot.index and spot.tokens[start + 1].isidentifier()
-    return spot.tokens[start] if is_named else _NOTHING
+    return spot.tokens[start] if is_named else NO_TOKEN
 
 
 def _declarations(spot: _Spot) -> _Advice | None:
@@ -285,7 +255,7 @@ def _declarations(spot: _Spot) -> _Advice | None:
     if first == "example" and spot.at_end and "GIVES" in spot.expected:
         hint = 'end it with gives 7, has chance 1/6 or fails "why"'
         return ("this example does not say what to expect", hint)
-    if first == "table" and "COLON" in spot.expected and spot.open_word() is _NOTHING and spot.at_end:
+    if first == "table" and "COLON" in spot.expected and spot.open_word() is NO_TOKEN and spot.at_end:
         return "a table row is a key, a colon and a value", "write it like 1..3: 10"
     if first in _FORMS and "PLUS" not in spot.expected and "LSQB" not in spot.expected:
         what = "the line ends too early" if spot.at_end else f"{shorten(token)} does not fit here"
@@ -318,7 +288,7 @@ def _keywords(spot: _Spot) -> _Advice | None:
 
 def _general(spot: _Spot) -> _Advice:
     token, before = spot[0], spot[-1]
-    if "NUMBER" in spot.expected and before is not _NOTHING and before.type != NEWLINE:
+    if "NUMBER" in spot.expected and before is not NO_TOKEN and before.type != NEWLINE:
         return f"a value is missing after {shorten(before)}", None
     if spot.at_end:
         return "the line ends too early", "a name is given its value like this: let x = 2d6"

@@ -11,7 +11,8 @@ from lark.exceptions import UnexpectedToken
 
 from ..diagnostics import Diagnostic, DiceError, LimitError, Source, Span, error
 from ..limits import Limits
-from . import mistakes, tree
+from . import tree
+from .bad_tokens import in_token
 from .builder import Builder, with_value
 from .changes import with_changes
 from .grammar import parser
@@ -19,7 +20,7 @@ from .layout import NEWLINE, Piece, pieces
 
 MOST_MISTAKES = 100
 _CHAT_COMMAND = re.compile(r"\s*/r(?:oll)?\b", re.IGNORECASE)
-_NAMES_ODDS = re.compile(r"\b(?:let|rule|table|die|deck) +odds\b|\bodds *=", re.IGNORECASE)
+_NAMES_ODDS = r"(?i)\b(?:let|rule|table|die|deck) +odds\b|\bodds *="
 
 
 def parse_expression(source: Source, limits: Limits) -> tree.Block:
@@ -40,7 +41,9 @@ def parse_typed(
     _check_size(source, limits)
     command = _CHAT_COMMAND.match(source.text)
     span = Span(source, command.end() if command else 0, len(source.text))
-    (piece,) = pieces(span, limits, is_file=False, may_ask=may_ask and not _NAMES_ODDS.search(source.text))
+    (piece,) = pieces(
+        span, limits, is_file=False, may_ask=may_ask and not re.search(_NAMES_ODDS, source.text)
+    )
     if all(token.type in (NEWLINE, "COMMA", "SEMICOLON") for token in piece.tokens):
         raise error("there is nothing to roll", help="type some dice, such as 2d6 + 3")
     if kept is not None and not piece.unpaired:
@@ -92,10 +95,12 @@ def _build(source: Source, limits: Limits, piece: Piece, start: str) -> Any:
     for index, token in enumerate([*piece.tokens, Token("$END", "")]):
         if piece.unpaired and piece.unpaired[0] == index:
             raise DiceError(piece.unpaired[1])
-        if problem := mistakes.in_token(source, piece.tokens, index):
+        if problem := in_token(source, piece.tokens, index):
             raise DiceError(problem)
         try:
             result = session.feed_token(token)
         except UnexpectedToken as unexpected:
+            from . import mistakes
+
             raise DiceError(mistakes.explain(source, piece, index, unexpected.expected)) from None
     return Builder(source, limits).build(result)

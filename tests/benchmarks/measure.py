@@ -24,6 +24,8 @@ def _started():
     from dicewright.syntax.grammar import lex
 
     list(lex("1"))
+    # The package binds its names on first use.
+    assert dicewright.odds
     return dicewright
 
 

@@ -20,7 +20,7 @@ from work import CLOSE, EXPLODING, GAMES, LARGE, ODDS, ROLLS
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-TRIES = 5
+TRIES = 9
 
 
 def environment(name, *packages):
@@ -122,7 +122,7 @@ def start(python):
         [python.with_name("dicewright"), "roll", "push(5d6 + 2g)"],
         [python, "-c", "import lark, attrs, click, rich.console"],
     )
-    ours, bare = map(min, zip(*([seconds(command) for command in commands] for _ in range(20)), strict=True))
+    ours, bare = map(min, zip(*([seconds(command) for command in commands] for _ in range(40)), strict=True))
     table("A whole process", "Dicewright, ms", "Imports alone, ms", "Ratio")
     row('`dicewright roll "push(5d6 + 2g)"`', f"{ours * 1e3:.0f}", f"{bare * 1e3:.0f}", f"{ours / bare:.2f}×")
 

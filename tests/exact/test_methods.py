@@ -124,6 +124,16 @@ def test_a_tail_that_is_never_worked_out_stays_within_the_tolerance(source, monk
     assert 0 < short.unresolved <= Fraction(1, 10**12)
 
 
+@pytest.mark.parametrize(
+    "source", ["highest(compound(6d6), 3)", "highest(compound(9d2), 2)", "highest(compound(8d20, 15..), 4)"]
+)
+def test_the_best_of_compounded_dice_leaves_out_only_the_far_end(source, monkeypatch):
+    short = odds(source)
+    skipped = without(monkeypatch, (thresholds, "best_weights"))
+    assert short.outcomes.items() <= odds(source).outcomes.items() and skipped
+    assert 0 < short.unresolved <= Fraction(1, 10**12)
+
+
 @pytest.mark.parametrize("pool", ["3d6", "drop_lowest(3d4 + 1d8)", "lowest(2d4 + 2d20, 3)"])
 def test_a_fold_meets_the_same_steps_in_rolls_and_odds(pool, monkeypatch):
     fold = Fold("spelled", 0, lambda digits, face, count, base: digits * base + face * 2 + (count > 0))

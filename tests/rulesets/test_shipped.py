@@ -9,9 +9,12 @@ import dicewright
 from dicewright.api.examples import failures
 from dicewright.builtins import BUILTINS
 from dicewright.builtins.entry import BUILTIN_FACES
+from dicewright.checker import unreached
+from dicewright.checker.compiler import compile_tree
 from dicewright.checker.declarations import check_ruleset
 from dicewright.library import shipped
 from dicewright.limits import DEFAULT_LIMITS
+from dicewright.program.printer import program_text
 from dicewright.syntax import tree
 from dicewright.syntax.parser import parse_file
 
@@ -66,3 +69,14 @@ def test_the_python_code_knows_no_game():
         assert not re.search(r"\b(hope|gear|surging|efx)", path.read_text(encoding="utf-8"), re.IGNORECASE), (
             path
         )
+
+
+@each_game
+def test_skipping_what_is_never_reached_changes_no_program(ruleset, monkeypatch):
+    def programs():
+        subjects = [example.subject for example in ruleset.examples if not isinstance(example, tree.Fails)]
+        return [program_text(compile_tree(subject, ruleset, DEFAULT_LIMITS)) for subject in subjects]
+
+    quick = programs()
+    monkeypatch.setattr(unreached, "evident", lambda *_: None)
+    assert programs() == quick

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import repeat
 from math import prod
@@ -72,6 +72,6 @@ class LiveValues:
         if self.uses[node] <= 0 and node in self.home:
             self.home.pop(node).drop(node)
 
-    def is_spent_by(self, factor: Factor, reads: Counter[Node]) -> bool:
+    def is_spent_by(self, factor: Factor, reads: defaultdict[Node, int]) -> bool:
         """Whether nothing in a factor is needed after these reads."""
         return all(isinstance(key, Node) and self.uses[key] == reads[key] for key in factor.columns)

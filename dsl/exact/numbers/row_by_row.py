@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat
 from math import lcm
@@ -12,6 +11,7 @@ from ...diagnostics import DiceError, Fault
 from ...program.operations import Compute, Node, Selector
 from ...program.primitives import MAX, MIN
 from ..budget import Budget, words
+from ..graph import times_each
 from ..own_operations import Chance, Spread
 from ..weights import independent
 from ..weights.factor import Factor, stacked
@@ -163,7 +163,7 @@ def combine(live: LiveValues, node: Node, budget: Budget) -> bool:
     factors = live.factors(node.args)
     if not isinstance(node.op, Compute) or node.op not in independent.OPERATIONS or len(factors) != 2:
         return False
-    if not all(live.is_spent_by(factor, Counter(node.args)) for factor in factors):
+    if not all(live.is_spent_by(factor, times_each(node.args)) for factor in factors):
         return False
     first, second = (
         dict(zip(factor.tidy(budget).columns[arg], factor.weights, strict=True))
@@ -180,7 +180,7 @@ def select(live: LiveValues, nodes: list[Node], budget: Budget) -> None:
     """End a branch, for all the values that it gives. What only one arm reads enters only its rows."""
     selector, arms = nodes[0].args[0], list(zip(*(node.args[1:] for node in nodes), strict=True))
     budget.spend(5 + 2 * len(arms) * len(nodes))
-    private = [[one for one in live.factors(arm) if live.is_spent_by(one, Counter(arm))] for arm in arms]
+    private = [[one for one in live.factors(arm) if live.is_spent_by(one, times_each(arm))] for arm in arms]
     apart = {factor for factors in private for factor in factors}
     read = [arg for arm in arms for arg in arm if live.home.get(arg) not in apart]
     if not apart:

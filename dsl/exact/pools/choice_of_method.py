@@ -61,7 +61,7 @@ def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring:
             )
             for effect, count in sources
         ]
-        return joint_sums(sorts, follower.share / 2 if follower.is_cut_short else None, budget)
+        return joint_sums(sorts, follower.share if follower.is_cut_short else None, budget)
     if ring.variables > 1 or not (weights := _in_closed_form(gates, sources, follower, ring)):
         return None
     budget.spend(len(weights))

@@ -40,7 +40,7 @@ class Follower:
 
     @property
     def share(self) -> Fraction:
-        return self._tolerance / self._shares
+        return Fraction(self._tolerance.numerator, self._tolerance.denominator * self._shares)
 
     @property
     def log_tolerance(self) -> float:

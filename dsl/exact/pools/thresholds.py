@@ -51,7 +51,8 @@ def plain_total(split: Gate, sources: list[tuple[Effect, int]], follower: Follow
     far = _far_out(order, sources, split.number, follower) if follower.is_cut_short and split.high else 0
     sorts = [({value[token]: w for (_, (token,)), w in effect.terms.items()}, n) for effect, n in sources]
     values = [value[token] for token in order[far:]]
-    weights = best_weights(sorts, split.number, values, follower.budget) if values else None
+    spare = 2 * exp(follower.log_tolerance) if far else 0
+    weights = best_weights(sorts, split.number, values, spare, follower.budget) if values else None
     return None if weights is None else {total * sign * unit: w for total, w in weights.items()}
 
 

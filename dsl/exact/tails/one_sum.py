@@ -10,8 +10,6 @@ from collections import Counter
 from functools import cache, partial
 from math import inf
 
-from attrs import evolve
-
 from ...program import operations as ops, primitives as p
 from ...program.operations import Node, constant
 from ...values import EVERY_FACE, Die, Faces, Kind
@@ -46,9 +44,10 @@ def _scaled(gains: Gains, factor: int) -> Gains:
 
 
 def _added(*parts: Gains) -> Gains:
-    total: Counter[tuple[Node, Die]] = Counter()
+    total: Gains = {}
     for part in parts:
-        total.update(part)
+        for key, gain in part.items():
+            total[key] = total.get(key, 0) + gain
     return _scaled(total, 1)
 
 
@@ -190,7 +189,7 @@ class _Rewriting:
                     Node(p.ADD if gains == whole else p.SUBTRACT, (args[at], gained), None, node.site)
                 )
                 args[at] = nodes[-1]
-            nodes.append(evolve(node, args=tuple(args), guard=guard))
+            nodes.append(node.reading(tuple(args), guard))
             if node in self._exploding:
                 options = constant(self._exploding[node][0]), constant(True), constant(None)
                 nodes.append(Node(ops.Reroll(), (nodes[-1], *options), None, node.site))

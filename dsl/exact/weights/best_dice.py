@@ -7,7 +7,6 @@ above it, and they are counted by a power of `above`, the polynomial of one die'
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import accumulate
 from math import comb, log2, prod
 from operator import add, sub
@@ -25,8 +24,13 @@ _FEW_KEPT = 12
 _KEPT_TO_A_FACE = 4
 
 
-def best_weights(sorts: Sorts, kept: int, values: Sequence[int], budget: Budget) -> dict[int, int] | None:
-    """The last die kept shows one of `values`, highest first. None if another method would be quicker."""
+def best_weights(
+    sorts: Sorts, kept: int, values: Sequence[int], spare: float, budget: Budget
+) -> dict[int, int] | None:
+    """The last die kept shows one of `values`, highest first. None if another method would be quicker.
+
+    The highest totals may be left out, as long as all that is missing has a chance of at most `spare`.
+    """
     words = 1 + sum(log2(sum(weights.values())) * count for weights, count in sorts) / 64
     if kept == 1:
         budget.spend(len(values) * len(sorts) * (0.6 + words**1.6 / 30))
@@ -50,7 +54,7 @@ def best_weights(sorts: Sorts, kept: int, values: Sequence[int], budget: Budget)
     each = log2(kept) if len(sorts) == 1 else kept * len(sorts)
     budget.spend(sum(10 + kept * (words + (top - value) * words * each / 8) for value in values))
     if len(sorts) == 1 and kept <= _FEW_KEPT:
-        return _of_few(*sorts[0], kept, values)
+        return _of_few(*sorts[0], kept, values, spare)
     parts = _of_like_dice(*sorts[0], kept, values) if len(sorts) == 1 else _of_mixed(sorts, kept, values)
     total, last = fmpz_poly(), values[0]
     for value, part in zip(values, parts, strict=True):
@@ -113,7 +117,9 @@ def _of_even_dice(weights: Mapping[int, int], dice: int, kept: int, values: Sequ
     return {total: weight for total, weight in enumerate(row, kept * values[-1]) if weight}
 
 
-def _of_few(weights: Mapping[int, int], dice: int, kept: int, values: Sequence[int]) -> dict[int, int]:
+def _of_few(
+    weights: Mapping[int, int], dice: int, kept: int, values: Sequence[int], spare: float
+) -> dict[int, int]:
     """From the lowest value up. A row for each number of dice that lie higher still holds the others' total.
 
     Its lowest digit is for all of them showing the value in hand, and the next for one point less.
@@ -131,9 +137,19 @@ def _of_few(weights: Mapping[int, int], dice: int, kept: int, values: Sequence[i
             for marks in range(kept - 2, done - 1, -1):
                 rows[marks] += rows[marks + 1] * weight
         rows = list(map(add, rows, terms))
-    above = digits.pack([weights.get(value, 0) for value in range(top, last, -1)])
-    total = reduce(lambda more, fewer: more * above + fewer, raised(top)[::-1])
-    found = digits.unpack(total, kept * (top - values[-1]) + 1)[::-1]
+    above, rows = digits.pack([weights.get(value, 0) for value in range(top, last, -1)]), raised(top)
+
+    def totals(lost: int) -> list[int]:
+        """Each further die of the values above the last drops the `lost` highest totals."""
+        total = rows[-1]
+        for further, row in enumerate(rows[-2::-1], 1):
+            total = (total * above >> lost * digits.bits) + (row >> further * lost * digits.bits)
+        return digits.unpack(total, kept * (top - values[-1]) + 1 - (kept - 1) * lost)[::-1]
+
+    # Where dice explode, two of them seldom go as far together as one can alone.
+    found, whole = totals(top - last if spare else 0), sum(weights.values()) ** dice
+    if spare and (whole - sum(found)) / whole > spare:
+        found = totals(0)
     return {total: weight for total, weight in enumerate(found, kept * values[-1]) if weight}
 
 
@@ -162,7 +178,8 @@ def _of_nested(sorts: Sorts, weights: Mapping[int, int], kept: int, values: Sequ
     tops = [(max(own), sum(own.values()) ** count, count) for own, count in sorts]
     smaller = prod([ways for _, ways, _ in tops])
     digits = Digits(smaller)
-    rows, total = [packed(1), *[packed(0)] * (kept - 1)], packed(0)
+    total = digits.zero(kept * (values[0] - values[-1]))
+    rows = [total + 1, *[total] * (kept - 1)]
     dice, below, last = 0, sum(weights.values()), values[0]
     for value in values:
         for top, ways, count in tops:

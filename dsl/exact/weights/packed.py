@@ -14,8 +14,10 @@ from typing import Any
 
 from flint import fmpz
 
-# FLINT's integer.
+# FLINT's integer, or Python's.
 Packed = Any
+
+_SHORT_BITS = 10_000
 
 
 def packed(number: int) -> Packed:
@@ -28,6 +30,10 @@ class Digits:
     def __init__(self, most: int) -> None:
         self._bytes = most.bit_length() // 8 + 1
         self.bits = 8 * self._bytes
+
+    def zero(self, length: int) -> Packed:
+        """To build a row of this length on. A short one is quicker as Python's own integer."""
+        return 0 if length * self.bits < _SHORT_BITS else fmpz(0)
 
     def pack(self, weights: Sequence[int]) -> Packed:
         """The first is the lowest digit."""

@@ -68,7 +68,7 @@ def joint_sums(
     if len(dice) == 1 and dice[0].count(1) == len(dice[0]):
         weights = _of_even_dice(len(dice[0]), counts[0])
     elif is_small and handfuls <= _HANDFULS_TO_A_PLACE * min(places, _MOST_JOINT_PLACES):
-        weights = _by_handfuls(dice, counts, places)
+        weights = _by_handfuls(dice, counts)
     elif spare and len(sizes) == 1:
         weights = _without_tail(dice, counts, denominator * spare.numerator // spare.denominator)
     else:
@@ -93,7 +93,7 @@ def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int, han
     return places <= min(_MOST_JOINT_PLACES, 16 * handfuls + 64)
 
 
-def _by_handfuls(dice: list[list[int]], counts: list[int], places: int) -> list[int]:
+def _by_handfuls(dice: list[list[int]], counts: list[int]) -> list[int]:
     """By the multinomial theorem."""
     weights = [1]
     for die, count in zip(dice, counts, strict=True):
@@ -106,9 +106,10 @@ def _by_handfuls(dice: list[list[int]], counts: list[int], places: int) -> list[
                 for n in range(left + 1)
             ]
         handfuls = [(at + last * left, so_far * share**left) for at, so_far, left in ways]
-        before, weights = list(compress(enumerate(weights), weights)), [0] * places
-        for spot, weight in before:
-            for at, so_far in handfuls:
+        fewer, more = sorted([handfuls, [*compress(enumerate(weights), weights)]], key=len)
+        weights = [0] * (len(weights) + count * (len(die) - 1))
+        for spot, weight in fewer:
+            for at, so_far in more:
                 weights[spot + at] += weight * so_far
     return weights
 
