@@ -21,6 +21,7 @@ _MOST_JOINT_PLACES = 20_000
 # Up to this, listing them is quicker than the way into FLINT and out.
 _HANDFULS_TO_A_PLACE = 3
 _FEW, _FEW_DICE = 6, 100
+_FEW_PRODUCTS = 1500
 _COUNTLESS = 10**6
 
 
@@ -125,8 +126,19 @@ def _of_even_dice(sides: int, dice: int) -> list[int]:
     return half + half[: span + 1 - len(half)][::-1]
 
 
+def _power(die: list[int], count: int, length: int) -> list[int]:
+    """J. C. P. Miller's recurrence, from p · (p^n)' = n · p' · p^n."""
+    weights, rest = [die[0] ** count], die[1:]
+    for at in range(1, length):
+        factors = map(mul, rest, range(count + 1 - at, count * at + 1, count + 1))
+        weights.append(sum(map(mul, factors, reversed(weights))) // (at * die[0]))
+    return weights
+
+
 def _product(dice: list[list[int]], counts: list[int], length: int) -> list[int]:
     """Its first weights."""
+    if len(dice) == 1 and length * len(dice[0]) <= _FEW_PRODUCTS:
+        return _power(dice[0], counts[0], length)
     parts = [
         fmpz_poly(die).pow_trunc(count, length)
         if (len(die) - 1) * count >= length
