@@ -103,6 +103,7 @@ def test_the_counted_sweep_agrees_with_the_plain_one(source, monkeypatch):
         "5d7",
         "5dF",
         "3d4 + 2d10",
+        "let p = 2d7; [total(p), count(p, 1)]",
         "let p = 4d6 + 3d8; [count(p, 1), total(p), count(p, 5..) - count(p, 2)]",
         "let p = reroll(6d6, 2..5); [count(p, 6), -2 * count(p, 1)]",
         "compound(4d3, limit = 3) + explode(2d4, limit = 2)",

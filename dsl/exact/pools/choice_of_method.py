@@ -50,7 +50,7 @@ def network_odds(
 def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring: Ring) -> Table | None:
     """Where one method gives the whole answer, no polynomials need carry it."""
     budget = follower.budget
-    if not gates and sources and ring.is_whole and all(effect.terms for effect, _ in sources):
+    if not gates and sources and ring.is_whole and all(any(e.terms.values()) for e, _ in sources):
         budget.doing = "adding up this many dice"
         sorts = [
             Addends(

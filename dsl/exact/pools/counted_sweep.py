@@ -15,7 +15,7 @@ from operator import mul
 
 from ...program.operations import Keep, Sift
 from ..budget import Budget
-from ..weights.packed import Digits, Packed, packed
+from ..weights.packed import Digits, Packed
 from .effects import Effect
 from .flow import Flow, States
 from .gates import Gates
@@ -75,12 +75,11 @@ class _CountedSweep:
         # A product has terms for up to twice the dice, and weight^n / n! is greatest at n = weight.
         peaks = [min(total, 2 * count) for total, count in zip(self._totals, counts, strict=True)]
         most = prod(total**n // factorial(n) + 1 for total, n in zip(self._totals, peaks, strict=True))
-        self._digits = Digits(self._scale**2 * most)
         # A line for each number of the first sort, with room for a product.
         lines = range(0, (counts[0] + 1) * (2 * counts[1] + 1), 2 * counts[1] + 1) if counts[1:] else range(1)
         self._places = [line + shown for line in lines for shown in range(counts[-1] + 1)]
         self._length = self._places[-1] + 1
-        self._lines = lines
+        self._lines, self._digits = lines, Digits(self._scale**2 * most, self._length)
         self._moves: dict[Hashable, _Moves] = {}
 
     def run(self, faces: list[int], allowed: float) -> dict[int, int] | None:
@@ -90,8 +89,8 @@ class _CountedSweep:
             return None
         self._budget.spend(each)
         line = (1 << (self._counts[-1] + 1) * digits.bits) - 1
-        mask = sum([packed(line) << start * digits.bits for start in self._lines])
-        rows: dict[tuple[States, int], Packed] = {(gates.start, 0): packed(self._scale)}
+        mask = sum([digits.number(line) << start * digits.bits for start in self._lines])
+        rows: dict[tuple[States, int], Packed] = {(gates.start, 0): digits.number(self._scale)}
         found: dict[int, int] = defaultdict(int)
         self._budget.spend(len(faces) * 10)
         met = [gates.flow([sort[face][0] for sort in self._sorts if face in sort], face) for face in faces]

@@ -14,7 +14,7 @@ from operator import add, sub
 from flint import fmpz_poly
 
 from ..budget import Budget
-from .packed import Digits, Packed, packed
+from .packed import Digits, Packed
 
 # The weight of each value, and how many such dice there are.
 Sorts = Sequence[tuple[Mapping[int, int], int]]
@@ -124,14 +124,15 @@ def _of_few(
 
     Its lowest digit is for all of them showing the value in hand, and the next for one point less.
     """
-    digits, top = Digits((sum(weights.values()) + 1) ** dice), max(weights)
-    rows, last = [packed(0)] * kept, values[-1]
+    top = max(weights)
+    digits = Digits((sum(weights.values()) + 1) ** dice, length := kept * (top - values[-1]) + 1)
+    rows, last = [digits.number(0)] * kept, values[-1]
 
     def raised(value: int) -> list[Packed]:
         return [row << (value - last) * (kept - marks) * digits.bits for marks, row in enumerate(rows)]
 
     for value, terms in zip(values[::-1], [*_endings(weights, dice, kept, values)][::-1], strict=True):
-        rows, last, weight = raised(value), value, packed(weights.get(value, 0))
+        rows, last, weight = raised(value), value, digits.number(weights.get(value, 0))
         # Any of the higher dice may show this value: Pascal's rule.
         for done in range(kept - 1):
             for marks in range(kept - 2, done - 1, -1):
@@ -144,7 +145,7 @@ def _of_few(
         total = rows[-1]
         for further, row in enumerate(rows[-2::-1], 1):
             total = (total * above >> lost * digits.bits) + (row >> further * lost * digits.bits)
-        return digits.unpack(total, kept * (top - values[-1]) + 1 - (kept - 1) * lost)[::-1]
+        return digits.unpack(total, length - (kept - 1) * lost)[::-1]
 
     # Where dice explode, two of them seldom go as far together as one can alone.
     found, whole = totals(top - last if spare else 0), sum(weights.values()) ** dice
@@ -177,8 +178,8 @@ def _of_nested(sorts: Sorts, weights: Mapping[int, int], kept: int, values: Sequ
     """
     tops = [(max(own), sum(own.values()) ** count, count) for own, count in sorts]
     smaller = prod([ways for _, ways, _ in tops])
-    digits = Digits(smaller)
-    total = digits.zero(kept * (values[0] - values[-1]))
+    digits = Digits(smaller, length := kept * (values[0] - values[-1]) + 1)
+    total = digits.number(0)
     rows = [total + 1, *[total] * (kept - 1)]
     dice, below, last = 0, sum(weights.values()), values[0]
     for value in values:
@@ -195,7 +196,7 @@ def _of_nested(sorts: Sorts, weights: Mapping[int, int], kept: int, values: Sequ
                 rows[marks + more] += row * ways
                 enough -= ways * below ** (left - more)
             total += row * (enough * smaller)
-    found = digits.unpack(total, kept * (values[0] - last) + 1)
+    found = digits.unpack(total, length)
     return {at: weight for at, weight in enumerate(found, kept * last) if weight}
 
 

@@ -6,7 +6,8 @@ No digit may be negative or outgrow its place.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from operator import itemgetter
 from struct import iter_unpack
@@ -17,27 +18,23 @@ from flint import fmpz
 # FLINT's integer, or Python's.
 Packed = Any
 
-_SHORT_BITS = 10_000
-
-
-def packed(number: int) -> Packed:
-    return fmpz(number)
+# Python's own are quicker up to here. In a browser, FLINT multiplies without its machine code.
+_SHORT_BITS = 1_000_000 if sys.platform == "emscripten" else 10_000
 
 
 class Digits:
-    """Each holds up to `most`, in `bits` bits."""
+    """Each holds up to `most`, in `bits` bits. A row has about `length` of them, and is a `number`."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, most: int, length: int) -> None:
         self._bytes = most.bit_length() // 8 + 1
         self.bits = 8 * self._bytes
-
-    def zero(self, length: int) -> Packed:
-        """To build a row of this length on. A short one is quicker as Python's own integer."""
-        return 0 if length * self.bits < _SHORT_BITS else fmpz(0)
+        self.number: Callable[[int], Packed] = int if length * self.bits < _SHORT_BITS else fmpz
 
     def pack(self, weights: Sequence[int]) -> Packed:
         """The first is the lowest digit."""
-        return fmpz(int.from_bytes(b"".join(map(int.to_bytes, reversed(weights), repeat(self._bytes)))))
+        return self.number(
+            int.from_bytes(b"".join(map(int.to_bytes, reversed(weights), repeat(self._bytes))))
+        )
 
     def unpack(self, row: Packed, length: int) -> list[int]:
         digits = iter_unpack(f"{self._bytes}s", int(row).to_bytes(length * self._bytes))

@@ -8,20 +8,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, compress
-from math import comb, gcd, log2, prod, sqrt
-from operator import index, mul
+from math import comb, gcd, log2, prod
+from operator import mul
 from typing import NamedTuple
 
-from flint import fmpz_poly
-
 from ..budget import Budget
+from . import powers
 
 # With several sums it is not known beforehand how many places will stay empty.
 _MOST_JOINT_PLACES = 20_000
 # Up to this, listing them is quicker than the way into FLINT and out.
 _HANDFULS_TO_A_PLACE = 3
 _FEW, _FEW_DICE = 6, 100
-_FEW_PRODUCTS = 1500
 _COUNTLESS = 10**6
 
 
@@ -67,13 +65,13 @@ def joint_sums(
     denominator = prod(map(pow, bases, counts))
     is_small = len(sorts) <= _FEW and all(len(s.weights) <= _FEW and s.dice <= _FEW_DICE for s in sorts)
     if len(dice) == 1 and dice[0].count(1) == len(dice[0]):
-        weights = _of_even_dice(len(dice[0]), counts[0])
+        weights = powers.of_even_dice(len(dice[0]), counts[0])
     elif is_small and handfuls <= _HANDFULS_TO_A_PLACE * min(places, _MOST_JOINT_PLACES):
-        weights = _by_handfuls(dice, counts)
+        weights = powers.by_handfuls(dice, counts)
     elif spare and len(sizes) == 1:
-        weights = _without_tail(dice, counts, denominator * spare.numerator // spare.denominator)
+        weights = powers.without_tail(dice, counts, denominator * spare.numerator // spare.denominator)
     else:
-        weights = _product(dice, counts, places)
+        weights = powers.first_of_sum(dice, counts, places)
     columns = []
     for leasts, size, stride in zip(zip(*lows, strict=True), sizes, strides, strict=True):
         values = range(first := sum(map(mul, leasts, counts)), first + size)
@@ -92,76 +90,3 @@ def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int, han
     if len(spans[0]) == 1:
         return all(span <= 8 * len(sort.weights) + 256 for sort, (span,) in zip(sorts, spans, strict=True))
     return places <= min(_MOST_JOINT_PLACES, 16 * handfuls + 64)
-
-
-def _by_handfuls(dice: list[list[int]], counts: list[int]) -> list[int]:
-    """By the multinomial theorem."""
-    weights = [1]
-    for die, count in zip(dice, counts, strict=True):
-        *others, (last, share) = compress(enumerate(die), die)
-        ways = [(0, 1, count)]
-        for spot, weight in others:
-            ways = [
-                (at + spot * n, so_far * comb(left, n) * weight**n, left - n)
-                for at, so_far, left in ways
-                for n in range(left + 1)
-            ]
-        handfuls = [(at + last * left, so_far * share**left) for at, so_far, left in ways]
-        fewer, more = sorted([handfuls, [*compress(enumerate(weights), weights)]], key=len)
-        weights = [0] * (len(weights) + count * (len(die) - 1))
-        for spot, weight in fewer:
-            for at, so_far in more:
-                weights[spot + at] += weight * so_far
-    return weights
-
-
-def _of_even_dice(sides: int, dice: int) -> list[int]:
-    """The derivative of ((1 - x^sides) / (1 - x))^dice gives each weight from three before it."""
-    span = dice * (sides - 1)
-    weights = [0] * sides + [1]
-    for at in range(span // 2):
-        earlier = (at + 1 - sides - dice * sides) * weights[at + 1] + (span + sides - at) * weights[at]
-        weights.append(((at + dice) * weights[-1] + earlier) // (at + 1))
-    half = weights[sides:]
-    return half + half[: span + 1 - len(half)][::-1]
-
-
-def _power(die: list[int], count: int, length: int) -> list[int]:
-    """J. C. P. Miller's recurrence, from p · (p^n)' = n · p' · p^n."""
-    weights, rest = [die[0] ** count], die[1:]
-    for at in range(1, length):
-        factors = map(mul, rest, range(count + 1 - at, count * at + 1, count + 1))
-        weights.append(sum(map(mul, factors, reversed(weights))) // (at * die[0]))
-    return weights
-
-
-def _product(dice: list[list[int]], counts: list[int], length: int) -> list[int]:
-    """Its first weights."""
-    if len(dice) == 1 and length * len(dice[0]) <= _FEW_PRODUCTS:
-        return _power(dice[0], counts[0], length)
-    parts = [
-        fmpz_poly(die).pow_trunc(count, length)
-        if (len(die) - 1) * count >= length
-        else fmpz_poly(die) ** count
-        for die, count in zip(dice, counts, strict=True)
-    ]
-    # In pairs, so that large polynomials meet only a few times.
-    while len(parts) > 1:
-        pairs = zip(parts[::2], parts[1::2], strict=False)
-        parts = [first.mul_low(second, length) for first, second in pairs] + parts[len(parts) & ~1 :]
-    return list(map(index, parts[0].coeffs()))
-
-
-def _without_tail(dice: list[list[int]], counts: list[int], spare: int) -> list[int]:
-    """The first guess at its reach is that of a normal curve, and one die's longest chain."""
-    mean = variance = 0.0
-    for die, count in zip(dice, counts, strict=True):
-        moments, total = list(map(mul, die, range(len(die)))), sum(die)
-        own = sum(moments) / total
-        mean += count * own
-        variance += count * max(sum(map(mul, moments, range(len(die)))) / total - own * own, 0)
-    length = int(mean + 8 * sqrt(variance)) + max(map(len, dice))
-    whole = prod(map(pow, map(sum, dice), counts))
-    while whole - sum(weights := _product(dice, counts, length)) > spare:
-        length *= 2
-    return weights

@@ -1,0 +1,84 @@
+"""The weights of the sum of many dice. A die is its weights for 0, 1, 2 and so on, and comes with a count."""
+
+from __future__ import annotations
+
+from itertools import compress
+from math import comb, prod, sqrt
+from operator import index, mul
+
+from flint import fmpz_poly
+
+# Up to this, Python is done before FLINT has handed its answer over.
+_FEW_PRODUCTS = 1500
+
+
+def by_handfuls(dice: list[list[int]], counts: list[int]) -> list[int]:
+    """By the multinomial theorem."""
+    weights = [1]
+    for die, count in zip(dice, counts, strict=True):
+        *others, (last, share) = compress(enumerate(die), die)
+        ways = [(0, 1, count)]
+        for spot, weight in others:
+            ways = [
+                (at + spot * n, so_far * comb(left, n) * weight**n, left - n)
+                for at, so_far, left in ways
+                for n in range(left + 1)
+            ]
+        handfuls = [(at + last * left, so_far * share**left) for at, so_far, left in ways]
+        fewer, more = sorted([handfuls, [*compress(enumerate(weights), weights)]], key=len)
+        weights = [0] * (len(weights) + count * (len(die) - 1))
+        for spot, weight in fewer:
+            for at, so_far in more:
+                weights[spot + at] += weight * so_far
+    return weights
+
+
+def of_even_dice(sides: int, dice: int) -> list[int]:
+    """The derivative of ((1 - x^sides) / (1 - x))^dice gives each weight from three before it."""
+    span = dice * (sides - 1)
+    weights = [0] * sides + [1]
+    for at in range(span // 2):
+        earlier = (at + 1 - sides - dice * sides) * weights[at + 1] + (span + sides - at) * weights[at]
+        weights.append(((at + dice) * weights[-1] + earlier) // (at + 1))
+    half = weights[sides:]
+    return half + half[: span + 1 - len(half)][::-1]
+
+
+def _power(die: list[int], count: int, length: int) -> list[int]:
+    """J. C. P. Miller's recurrence, from p · (p^n)' = n · p' · p^n."""
+    weights, rest = [die[0] ** count], die[1:]
+    for at in range(1, length):
+        factors = map(mul, rest, range(count + 1 - at, count * at + 1, count + 1))
+        weights.append(sum(map(mul, factors, reversed(weights))) // (at * die[0]))
+    return weights
+
+
+def first_of_sum(dice: list[list[int]], counts: list[int], length: int) -> list[int]:
+    if len(dice) == 1 and dice[0][0] and length * len(dice[0]) <= _FEW_PRODUCTS:
+        return _power(dice[0], counts[0], length)
+    parts = [
+        fmpz_poly(die).pow_trunc(count, length)
+        if (len(die) - 1) * count >= length
+        else fmpz_poly(die) ** count
+        for die, count in zip(dice, counts, strict=True)
+    ]
+    # In pairs, so that large polynomials meet only a few times.
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        parts = [first.mul_low(second, length) for first, second in pairs] + parts[len(parts) & ~1 :]
+    return list(map(index, parts[0].coeffs()))
+
+
+def without_tail(dice: list[list[int]], counts: list[int], spare: int) -> list[int]:
+    """The first guess at its reach is that of a normal curve, and one die's longest chain."""
+    mean = variance = 0.0
+    for die, count in zip(dice, counts, strict=True):
+        moments, total = list(map(mul, die, range(len(die)))), sum(die)
+        own = sum(moments) / total
+        mean += count * own
+        variance += count * max(sum(map(mul, moments, range(len(die)))) / total - own * own, 0)
+    length = int(mean + 8 * sqrt(variance)) + max(map(len, dice))
+    whole = prod(map(pow, map(sum, dice), counts))
+    while whole - sum(weights := first_of_sum(dice, counts, length)) > spare:
+        length *= 2
+    return weights
