@@ -150,10 +150,10 @@ class Context:
         return Body(tuple(self.nodes), result, (*given, *outer))
 
     def bind(self, name: tree.Name, value: Local) -> None:
-        if type(value) is Scalar and value.of_total:
+        if isinstance(value, Scalar) and value.of_total:
             value = evolve(value, of_total=False)
-        self.locals.maps[0][name.key] = value
-        if type(value) is Scalar or type(value) is Pool:
+        self.locals[name.key] = value
+        if isinstance(value, Scalar | Pool):
             self.run.names.setdefault(value.node, name.text)
 
     def emit(self, at: Span | Site, op: ops.Operation, *args: Node, shown: bool = False) -> Node:
@@ -177,18 +177,17 @@ class Context:
             # It is the same on every pass, and the odds then depend on a number instead of a whole pool.
             return self.outer.emit(site, op, *args, shown=shown)
         node = Node(op, args, self.guard, site, shown, self.level)
-        if values is not None and isinstance(op, ops.Pure) and (folded := self._fold(node, op, values)):
+        if (
+            values is not None
+            and isinstance(op, ops.Pure)
+            and (folded := self._fold(node, op, values, site.span))
+        ):
             return folded
         self.nodes.append(node)
         return node
 
-    def _fold(self, node: Node, op: ops.Pure, values: list[Datum]) -> Node | None:
-        size = 0
-        for value in values:
-            if type(value) is tuple or type(value) is str:
-                size += len(value)
-        if size and node.site:
-            self.spend(size // 8, node.site.span)
+    def _fold(self, node: Node, op: ops.Pure, values: list[Datum], span: Span) -> Node | None:
+        self.spend(sum(len(value) for value in values if isinstance(value, tuple | str)) // 8, span)
         try:
             value = evaluation.function(op, self.run.limits)(*values)
             return Node(ops.Constant(value, node, None, any(map(_is_of_dice, node.args))))

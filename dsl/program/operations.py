@@ -374,7 +374,7 @@ class Node:
     @property
     def is_pool(self) -> bool:
         op = self.op
-        return type(op.value) is tuple if type(op) is Constant else op.gives_pool
+        return isinstance(op.value, tuple) if type(op) is Constant else op.gives_pool
 
     @property
     def value(self) -> Datum:

@@ -209,3 +209,8 @@ def test_the_paste_line_names_each_kind_once():
 def test_two_truths_agree_or_differ(until, dice, why):
     source = f"rule f() = repeat {{ high = d8 > 4 }} until {until}; f()"
     assert f"round 1: stops {why}" in told(source, [8, *dice])
+
+
+def test_a_name_for_the_number_of_a_round_is_told():
+    loop = "repeat { let turn = rounds; x = total(d6) + turn * 2 } until x > 0"
+    assert "turn 1 * 2 = 2" in str(dicewright.roll(f"({loop}).x", dice=[4]))
