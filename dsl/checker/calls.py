@@ -76,9 +76,7 @@ def _given(expr: tree.Call, context: Context, symbol: Symbol, keys: list[str]) -
     given: dict[str, tuple[Value | Deferred, Span]] = {}
     for key, argument in zip(keys, expr.arguments, strict=True):
         written, parameter = argument.value, declared.get(key)
-        wanted = (
-            parameter and parameter.type and (yield from fixed.parameter_type(context, symbol, parameter))
-        )
+        wanted = parameter and (yield from fixed.parameter_type(context, symbol, parameter))
         if (
             parameter
             and parameters.is_none(context, written)

@@ -313,7 +313,7 @@ def _include(
             hint = "put the include before that field"
             context.fail(span, f"this would replace the field {name} above", hint)
         fields[key] = name, value
-    context.locals.maps[0].update({key: value for key, (_, value) in record.fields.items()})
+        context.locals[key] = value
 
 
 def _exploded_face(expr: tree.ExplodedFace, context: Context) -> Value:

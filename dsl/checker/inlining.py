@@ -52,7 +52,7 @@ def apply(context: Context, symbol: Symbol, given: Given, at: tree.Expr) -> Chec
     if depth > context.run.limits.nesting:
         raise context.refuse(at.span, context.run.limits.too_deep())
     declared = symbol.declaration.parameters if isinstance(symbol.declaration, tree.Rule) else ()
-    flat = next(iter([one.name.text for one in declared if one.name.key in _FLAT]), None)
+    flat = next((one.name.text for one in declared if one.name.key in _FLAT), None)
     frame = None if at is symbol.name else Frame(symbol.name.text, at.span, context.frame, depth, flat)
     inside = context.seeing(symbol.ruleset, fixed.names_around(symbol), frame)
     if isinstance(symbol.declaration, tree.Table):
@@ -91,7 +91,7 @@ def _table(
 
 def _rule(caller: Context, inside: Context, symbol: Symbol, rule: tree.Rule, given: Given) -> Checking[Value]:
     for parameter in rule.parameters:
-        wanted = (yield from fixed.parameter_type(caller, symbol, parameter)) if parameter.type else None
+        wanted = yield from fixed.parameter_type(caller, symbol, parameter)
         what = f"{rule.name.text}'s {parameter.name.text}"
         value: Value | Absent | Deferred
         if parameter.name.key in given:

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from math import prod
 from typing import Any
@@ -72,29 +72,25 @@ class Solver:
         self.setting = setting
         self.clusters: dict[Hashable, Any] = {}
         self.guesses: dict[Hashable, Any] = {}
-        self._plans: dict[Hashable, Plan] = {}
-        self._checks: dict[Hashable, list[Node]] = {}
+        self.plan = cache(self._plan)
+        self._checks = cache(self._unmet_checks)
 
     def forget_inputs(self) -> None:
         self.guesses.clear()
 
-    def plan(self, outputs: tuple[Node, ...], checks: tuple[Node, ...], averaged: Node | None) -> Plan:
-        if (plan := self._plans.get(key := (outputs, checks, averaged))) is None:
-            self.setting.budget.spend(len(self.graph.nodes) / 4)
-            plan = Plan(self.graph, outputs, checks, averaged)
-            self.setting.budget.spend(7 * len(plan.steps))
-            self._plans[key] = plan
+    def _plan(self, outputs: tuple[Node, ...], checks: tuple[Node, ...], averaged: Node | None) -> Plan:
+        self.setting.budget.spend(len(self.graph.nodes) / 4)
+        plan = Plan(self.graph, outputs, checks, averaged)
+        self.setting.budget.spend(7 * len(plan.steps))
         return plan
 
-    def _unmet_checks(self, asked: Sequence[Node]) -> list[Node]:
+    def _unmet_checks(self, *asked: Node) -> list[Node]:
         met = set(needed(self.graph, map(self.graph.own, asked))[0])
         return [node for node in self.graph.nodes if node in self.graph.fallible and node not in met]
 
     def check(self, asked: Sequence[Node]) -> None:
         """Raise any error that a roll can reach, but for those that the questions about `asked` will meet."""
-        if (key := tuple(asked)) not in self._checks:
-            self._checks[key] = self._unmet_checks(asked) if self.graph.fallible else []
-        if checks := self._checks[key]:
+        if checks := self._checks(*asked):
             _Pass(self, [], checks).answer()
 
     def joint(self, outputs: Sequence[Node], for_mean: bool = False) -> Factor:

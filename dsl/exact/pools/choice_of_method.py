@@ -121,7 +121,7 @@ def _in_closed_form(
     if gates[0].op is not LARGEST_SET or len(sources) != 1:
         return None
     ((effect, count),) = sources
-    if any(key or len(tokens) != 1 for key, tokens in effect.terms):
+    if not effect.only_shows_a_face:
         return None
     sizes = largest_set_weights(list(effect.terms.values()), count, ring.budget)
     return {gates[0].unit * size: weight for size, weight in sizes.items() if weight}

@@ -54,7 +54,7 @@ def by_counts(
         return None
     sorts: list[_Faces] = []
     for effect, _ in sources:
-        if any(key or len(tokens) != 1 for key, tokens in effect.terms):
+        if not effect.only_shows_a_face:
             return None
         sorts.append(
             {follower.tokens[token][1].face: (token, w) for (_, (token,)), w in effect.terms.items()}

@@ -34,6 +34,11 @@ class Effect(NamedTuple):
     def has_tokens(self) -> bool:
         return any(tokens for _, tokens in self.terms)
 
+    @property
+    def only_shows_a_face(self) -> bool:
+        """Whether it always sends one die into a gate, and adds to no sum."""
+        return all(not key and len(tokens) == 1 for key, tokens in self.terms)
+
     def sums(self) -> dict[int, int]:
         """The weights by key, for an effect whose tokens are the same in every outcome."""
         return {key: weight for (key, _), weight in self.terms.items()}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import cached_property
 
 from ...program.operations import Fold, Keep
 from ...values import Die
@@ -26,20 +27,22 @@ class Flow:
     """`inlets` has the place at which each token arrives. Flows of one `form` differ only in their keys."""
 
     def __init__(self, plan: list[Step], inlets: dict[int, int], width: int, face: int) -> None:
-        self.inlets, self.width, self._face = inlets, width, face
-        self._keys = [key for *_, outlets in plan for key, _ in outlets]
-        self._plan, slots = plan, itertools.count(0, _SLOT)
-        # The same with a slot of a packed number for each outlet's key.
-        self._counting: list[Step] = [
+        self._plan, self.inlets, self.width, self._face = plan, inlets, width, face
+
+    @cached_property
+    def _counting(self) -> list[Step]:
+        """The plan with a slot of a packed number for each outlet's key."""
+        slots = itertools.count(0, _SLOT)
+        return [
             (at, gate, sift, inlet, [(bool(key) << next(slots), onward) for key, onward in outlets])
-            for at, gate, sift, inlet, outlets in plan
+            for at, gate, sift, inlet, outlets in self._plan
         ]
-        sees_face = any(isinstance(gate.op, Fold) and not gate.op.by_counts for _, gate, *_ in plan)
-        self.form = (
-            face * sees_face,
-            frozenset(inlets.values()),
-            *(tuple(step[-1]) for step in self._counting),
-        )
+
+    @cached_property
+    def form(self) -> Hashable:
+        sees_face = any(isinstance(gate.op, Fold) and not gate.op.by_counts for _, gate, *_ in self._plan)
+        outlets = (tuple(step[-1]) for step in self._counting)
+        return self._face * sees_face, frozenset(self.inlets.values()), *outlets
 
     def admit(self, arriving: list[int], states: States) -> tuple[States, Added]:
         after, added = self._through(self._plan, arriving.copy(), states)
@@ -50,7 +53,8 @@ class Flow:
         return self._through(self._counting, arriving, states)
 
     def key(self, passed: int) -> int:
-        return passed and sum(key * (passed >> at * _SLOT & _FULL) for at, key in enumerate(self._keys))
+        keys = (key for *_, outlets in self._plan for key, _ in outlets)
+        return passed and sum(key * (passed >> at * _SLOT & _FULL) for at, key in enumerate(keys))
 
     def adds_anything(self, states: States) -> bool:
         """Whether one die does."""

@@ -43,7 +43,7 @@ def plain_total(split: Gate, sources: list[tuple[Effect, int]], follower: Follow
         return None
     if sum(count for _, count in sources) < split.number or not all(effect.terms for effect, _ in sources):
         return None
-    if any(key or len(held) != 1 for effect, _ in sources for key, held in effect.terms):
+    if not all(effect.only_shows_a_face for effect, _ in sources):
         return None
     sign = 1 if split.high else -1
     value = {token: follower.tokens[token][1].face * sign for e, _ in sources for _, (token,) in e.terms}

@@ -8,7 +8,7 @@ polynomial has an `offset`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import chain, count
 from math import comb, lcm, log2, prod
 from operator import add, lshift, mod, mul, sub
@@ -46,16 +46,13 @@ class Ring:
         self.budget = budget
         self.dense = dense
         self._context: Any = None if dense else fmpz_mpoly_ctx.get(("x", variables), "lex")
-        self._terms: dict[int, Any] = {}
-        self._unpacked: dict[int, tuple[int, ...]] = {}
+        self._term = cache(lambda key: self._context.term(1, self.unpack(key)))
+        self.unpack = cache(self._unpack)
         self.is_whole = not (caps or tops)
         self.sizes = dict(caps or {})
         gens: Any = self._context and self._context.gens()
         self.caps = [gens[at] ** (most + 1) for at, most in (caps or {}).items() if not dense]
         self.tops = [gens[at] ** (top + 1) - gens[at] ** top for at, top in (tops or {}).items() if not dense]
-
-    def unpack(self, key: int) -> tuple[int, ...]:
-        return self._unpacked.get(key) or self._unpacked.setdefault(key, self._unpack(key))
 
     def by_variable(self, keys: list[int]) -> Sequence[Sequence[int]]:
         if self.variables == 1:
@@ -115,11 +112,7 @@ class Ring:
     def _shifted(self, raw: Any, key: int) -> Any:
         if not key:
             return raw
-        if self.dense:
-            return raw.left_shift(key)
-        if key not in self._terms:
-            self._terms[key] = self._context.term(1, self.unpack(key))
-        return raw * self._terms[key]
+        return raw.left_shift(key) if self.dense else raw * self._term(key)
 
     def product(self, weights: list[Weight]) -> Weight:
         """In pairs, so that large polynomials meet only a few times."""
