@@ -1,7 +1,7 @@
 """Questions too large for the roller or a peer, within the default budget, against arithmetic."""
 
 from fractions import Fraction
-from math import comb
+from math import comb, perm
 
 import pytest
 from benchmarks.work import LARGE
@@ -48,6 +48,29 @@ def test_a_sum_of_exploding_dice():
     assert abs(total.mean - (48 * Fraction(21, 5) + 30)) < 1e-8
     assert abs(variance(total) - 48 * (36 * Fraction(6, 25) + 2)) < 1e-5
     assert total.at_most(77) == 0 and abs(total.outcomes[200] - _ways_to(200 - 30, 48)) <= 1e-12
+
+
+def test_totals_of_exploding_dice_fall_short_only_at_the_far_end():
+    # Ten dice that end on 1 to 5, after so many sixes in all.
+    ends = [1]
+    for _ in range(10):
+        ends = [sum(ends[max(at - 5, 0) : at]) for at in range(len(ends) + 5)]
+    result = odds("explode(10d6)")
+    for total in range(10, 300):
+        sixes = [n for n in range(total // 6 + 1) if total - 6 * n < len(ends)]
+        exact = sum(Fraction(ends[total - 6 * n] * comb(9 + n, n), 6 ** (10 + n)) for n in sixes)
+        assert 0 <= exact - result.outcomes.get(total, 0) <= (result.unresolved if exact < 1e-10 else 0)
+
+
+@pytest.mark.parametrize(("dice", "sides"), [(23, 365), (60, 365), (150, 100)])
+def test_the_largest_set_is_the_birthday_problem(dice, sides):
+    sizes = odds(f"largest_set({dice}d{sides})").outcomes
+    assert sum(sizes.values()) == 1
+    assert sizes.get(1, 0) == Fraction(perm(sides, dice), sides**dice)
+    with_pairs = (
+        perm(sides, dice - n) * perm(dice, 2 * n) // (2**n * perm(n)) for n in range(1, dice // 2 + 1)
+    )
+    assert sizes.get(2, 0) == Fraction(sum(with_pairs), sides**dice)
 
 
 def _ways_to(total, dice):

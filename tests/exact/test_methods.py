@@ -8,11 +8,14 @@ from dicewright import load, odds
 from dicewright.builtins import BUILTINS
 from dicewright.builtins.entry import reading
 from dicewright.exact.pools import choice_of_method, counted_sweep, face_by_face, thresholds
+from dicewright.exact.pools.one_die import Follower
 from dicewright.program.operations import Fold
 from support.every_roll import every_roll
 
 SOURCES = [
     "largest_set(7d6)",
+    "largest_set(9d3)",
+    "die twice = [1, 1, 2, 2, 3, 3, 4, 4]; largest_set(8twice)",
     "largest_set(reroll(6d4, 1))",
     "highest(6d6, 3)",
     "lowest(2d4 + 3d6, 2)",
@@ -117,13 +120,37 @@ def test_sums_in_one_polynomial_agree_with_the_ring(source, monkeypatch):
 
 @pytest.mark.parametrize(
     "source",
-    ["explode(12d6)", "count(explode(40d4), 3..)", "count(explode(9d10), 8..)", "explode(2d20, 4..) + 30d6"],
+    ["explode(12d6)", "count(explode(40d4), 3..)", "explode(9d10, 9..)", "explode(2d20, 4..) + 30d6"],
 )
 def test_a_tail_that_is_never_worked_out_stays_within_the_tolerance(source, monkeypatch):
     short = odds(source)
     skipped = without(monkeypatch, (choice_of_method, "joint_sums"))
     assert short.outcomes.items() <= odds(source).outcomes.items() and skipped
     assert 0 < short.unresolved <= Fraction(1, 10**12)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "explode(1d6)",
+        "compound(3d4 + 2d8) - 2d6",
+        "3 - 2 * total(explode(4d3, 1))",
+        "explode(3d100)",
+        "count(explode(9d10, 9..), 8..)",
+        "let p = explode(3d4); [count(p), count(p, 1)]",
+        "total(reroll(explode(3d6), 1))",
+        "total(explode(explode(2d6), 5))",
+        "let p = explode(3d6); [count(p, 6), highest(without(p, 6), 2)]",
+    ],
+)
+def test_explosions_taken_together_agree_with_those_of_each_die(source, monkeypatch):
+    together = odds(source)
+    skipped = without(monkeypatch, (Follower, "_exploding"))
+    apart = odds(source)
+    assert skipped and 0 < together.unresolved <= Fraction(1, 10**12)
+    for value in together.outcomes.keys() | apart.outcomes.keys():
+        more = together.outcomes.get(value, 0) - apart.outcomes.get(value, 0)
+        assert -together.unresolved <= more <= apart.unresolved
 
 
 @pytest.mark.parametrize(

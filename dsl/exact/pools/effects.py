@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate, repeat
-from math import lcm
+from math import lcm, log, log2, sqrt
 from typing import NamedTuple
 
 from ..budget import Budget, words
@@ -51,6 +52,12 @@ def adding(key: int) -> Effect:
     return Effect({(key, ()): 1}) if key else NOTHING
 
 
+def one_of(outcomes: list[Outcome]) -> Effect:
+    """Each is as likely as the next."""
+    terms = dict.fromkeys(outcomes, 1)
+    return Effect(terms if len(terms) == len(outcomes) else Counter(outcomes), len(outcomes))
+
+
 def both(first: Effect, second: Effect, budget: Budget) -> Effect:
     """Two independent effects together."""
     if first is NOTHING or second is NOTHING:
@@ -93,6 +100,26 @@ def runs(hit: Effect, miss: Effect, longest: int, budget: Budget) -> tuple[list[
             terms[outcome] = terms.get(outcome, 0) + share * weight
         share = share * hits // hit.denominator
     return [Effect(terms, out_of * miss.denominator)], Effect({(longest * step, ()): share}, out_of)
+
+
+def explosions(dice: int, hits: int, sides: int, gain: int, log_spare: float, budget: Budget) -> Effect:
+    """What so many dice gain together before each has missed: a negative binomial, without its far end."""
+    misses, chance = sides - hits, hits / sides
+    budget.spend((dice + 5 * sqrt(dice) - log_spare) * hits / misses)
+    most, log_last = 0, dice * log(misses / sides)
+    # The ratio of one term to the last only falls, so a geometric series bounds the rest.
+    while (ratio := chance * (dice + most) / (most + 1)) >= 1 or log_last + log(
+        ratio / (1 - ratio)
+    ) > log_spare:
+        most, log_last = most + 1, log_last + log(ratio)
+    size = 1 + (dice + most) * log2(sides) / 64
+    budget.spend(5 + most * (1 + size / 8) + size**1.6 / 30)
+    weight = misses**dice * sides**most
+    terms: dict[Outcome, int] = {}
+    for times in range(most + 1):
+        terms[times * gain, ()] = weight
+        weight = weight * (hits * (dice + times)) // (sides * (times + 1))
+    return Effect(terms, sides ** (dice + most))
 
 
 def mixture(parts: Iterable[tuple[Effect, int]], out_of: int, budget: Budget) -> Effect:

@@ -60,6 +60,15 @@ class Stage:
                 yield stage
                 waiting += [] if stops_at and stops_at(stage) else stage.readers
 
+    def only_reader(self) -> Stage | None:
+        """The inlet or working stage that its dice go straight to, if nothing else reads them."""
+        stage = self
+        while len(stage.readers) == 1:
+            stage = stage.readers[0]
+            if stage.gate or not isinstance(stage.op, ops.Join):
+                return stage
+        return None
+
     def next_gates(self) -> set[Gate]:
         return {stage.gate for stage in self.downstream() if stage.gate}
 

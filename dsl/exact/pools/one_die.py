@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from math import ceil, log
+from math import ceil, inf, log
 from typing import assert_never
 
 from ...program import operations as ops
@@ -14,7 +13,7 @@ from ...values import RESULT, Die, Faces, Kind
 from ..budget import Budget
 from ..own_operations import Deal
 from ..tails.lumps import NEVER
-from .effects import NOTHING, Effect, Outcome, adding, both, mixture, repeated, runs
+from .effects import NOTHING, Effect, Outcome, adding, both, explosions, mixture, one_of, repeated, runs
 from .network import Gate, SourceOperation, Stage
 
 # A lump may lie deeper than the tolerance asks for, as long as all the dice together draw no more than this.
@@ -57,12 +56,39 @@ class Follower:
             parts = ((self.leaving(stage, Die(RESULT, value)), weight) for value, weight in weights.items())
             return [(mixture(parts, denominator, self.budget), stage.size)]
         kind: Kind = stage.args[0]
-        if (outcomes := self._by_face(stage, kind, kind.faces)) is None:
-            return [(self._fresh(stage, kind), stage.size)]
-        terms: dict[Outcome, int] = dict.fromkeys(outcomes, 1)
-        return [
-            (Effect(terms if len(terms) == len(outcomes) else Counter(outcomes), len(outcomes)), stage.size)
-        ]
+        if outcomes := self._by_face(stage, kind, kind.faces):
+            return [(one_of(outcomes), stage.size)]
+        return self._exploding(stage, kind, stage.size) or [(self._fresh(stage, kind), stage.size)]
+
+    def _exploding(self, source: Stage, kind: Kind, dice: int) -> list[tuple[Effect, int]] | None:
+        """If every explosion gains the same: dice that never explode, and one more for all the gains."""
+        stage = source.only_reader()
+        if not stage or not isinstance(op := stage.op, ops.Explode) or stage.args[1] is not None:
+            return None
+        if stage.lump and stage.lump(kind).explosions < inf:
+            return None
+        self.budget.spend(2 * len(kind.faces))
+        hits: list[Die] = []
+        misses: list[Die] = []
+        for die in map(kind.die, kind.faces):
+            (hits if stage.args[0].matches(die) else misses).append(die)
+        unit = self.only_totalled(stage)
+        if not hits or not misses or (op.compounds and (unit is None or kind.numbers)):
+            return None
+        if unit is None:
+            hit = mixture(
+                [(self.leaving(stage, die.once_exploded), 1) for die in hits], len(hits), self.budget
+            )
+            miss = mixture([(self.leaving(stage, die), 1) for die in misses], len(misses), self.budget)
+        else:
+            hit, miss = (one_of([(die.face * unit, ()) for die in some]) for some in (hits, misses))
+        if hit.has_tokens or not (gain := hit.certain_key):
+            return None
+        self.is_cut_short = True
+        gains = explosions(
+            dice, len(hits), len(kind.faces), gain, self.log_tolerance + log(dice), self.budget
+        )
+        return [(miss, dice), (gains, 1)]
 
     def _by_face(self, stage: Stage, kind: Kind, faces: Sequence[int]) -> list[Outcome] | None:
         """What comes of each face, if the dice that leave a stage are only sorted or only totalled."""
@@ -88,10 +114,8 @@ class Follower:
 
     def _only_sorted(self, stage: Stage) -> Stage | None:
         """The inlet that its dice go straight to, if nothing else reads them and only their faces matter."""
-        while len(stage.readers) == 1 and isinstance((stage := stage.readers[0]).op, ops.Join):
-            if stage.gate:
-                return None if self._tells_apart(stage, stage.gate) else stage
-        return None
+        inlet = stage.only_reader()
+        return inlet if inlet and inlet.gate and not self._tells_apart(inlet, inlet.gate) else None
 
     def only_totalled(self, stage: Stage) -> int | None:
         unit = 0

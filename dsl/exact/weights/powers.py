@@ -8,32 +8,46 @@ from operator import index, mul
 
 from flint import fmpz_poly
 
-# Up to this, Python is done before FLINT has handed its answer over.
-_FEW_PRODUCTS = 1500
+
+def is_even(die: list[int]) -> bool:
+    return die.count(1) == len(die)
 
 
-def by_handfuls(dice: list[list[int]], counts: list[int]) -> list[int]:
-    """By the multinomial theorem."""
-    weights = [1]
-    for die, count in zip(dice, counts, strict=True):
-        *others, (last, share) = compress(enumerate(die), die)
-        ways = [(0, 1, count)]
-        for spot, weight in others:
-            ways = [
-                (at + spot * n, so_far * comb(left, n) * weight**n, left - n)
-                for at, so_far, left in ways
-                for n in range(left + 1)
-            ]
-        handfuls = [(at + last * left, so_far * share**left) for at, so_far, left in ways]
-        fewer, more = sorted([handfuls, [*compress(enumerate(weights), weights)]], key=len)
-        weights = [0] * (len(weights) + count * (len(die) - 1))
+def term_by_term(dice: list[list[int]], counts: list[int]) -> list[int]:
+    """For so few terms that Python is done before FLINT has handed its answer over."""
+    weights = _alone(dice[0], counts[0])
+    for more in map(_alone, dice[1:], counts[1:]):
+        fewer, most = sorted([[*compress(enumerate(row), row)] for row in (weights, more)], key=len)
+        weights = [0] * (len(weights) + len(more) - 1)
         for spot, weight in fewer:
-            for at, so_far in more:
-                weights[spot + at] += weight * so_far
+            for at, share in most:
+                weights[spot + at] += weight * share
     return weights
 
 
-def of_even_dice(sides: int, dice: int) -> list[int]:
+def _alone(die: list[int], count: int) -> list[int]:
+    if count == 1:
+        return die
+    return _of_even_dice(len(die), count) if is_even(die) else _by_handfuls(die, count)
+
+
+def _by_handfuls(die: list[int], count: int) -> list[int]:
+    """By the multinomial theorem."""
+    *others, (last, share) = compress(enumerate(die), die)
+    ways = [(0, 1, count)]
+    for spot, weight in others:
+        ways = [
+            (at + spot * n, so_far * comb(left, n) * weight**n, left - n)
+            for at, so_far, left in ways
+            for n in range(left + 1)
+        ]
+    weights = [0] * (count * (len(die) - 1) + 1)
+    for at, so_far, left in ways:
+        weights[at + last * left] += so_far * share**left
+    return weights
+
+
+def _of_even_dice(sides: int, dice: int) -> list[int]:
     """The derivative of ((1 - x^sides) / (1 - x))^dice gives each weight from three before it."""
     span = dice * (sides - 1)
     weights = [0] * sides + [1]
@@ -44,18 +58,7 @@ def of_even_dice(sides: int, dice: int) -> list[int]:
     return half + half[: span + 1 - len(half)][::-1]
 
 
-def _power(die: list[int], count: int, length: int) -> list[int]:
-    """J. C. P. Miller's recurrence, from p · (p^n)' = n · p' · p^n."""
-    weights, rest = [die[0] ** count], die[1:]
-    for at in range(1, length):
-        factors = map(mul, rest, range(count + 1 - at, count * at + 1, count + 1))
-        weights.append(sum(map(mul, factors, reversed(weights))) // (at * die[0]))
-    return weights
-
-
 def first_of_sum(dice: list[list[int]], counts: list[int], length: int) -> list[int]:
-    if len(dice) == 1 and dice[0][0] and length * len(dice[0]) <= _FEW_PRODUCTS:
-        return _power(dice[0], counts[0], length)
     parts = [
         fmpz_poly(die).pow_trunc(count, length)
         if (len(die) - 1) * count >= length

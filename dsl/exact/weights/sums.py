@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress, repeat
 from math import comb, gcd, log2, prod
 from operator import mul
 from typing import NamedTuple
@@ -17,9 +17,9 @@ from . import powers
 
 # With several sums it is not known beforehand how many places will stay empty.
 _MOST_JOINT_PLACES = 20_000
-# Up to this, listing them is quicker than the way into FLINT and out.
-_HANDFULS_TO_A_PLACE = 3
-_FEW, _FEW_DICE = 6, 100
+# Up to these, multiplying term by term is quicker than the way into FLINT and out.
+_FEW_PRODUCTS, _PRODUCTS_TO_A_PLACE = 2000, 3
+_FEW_OUTCOMES, _FEW_DICE = 6, 100
 _COUNTLESS = 10**6
 
 
@@ -46,8 +46,7 @@ def joint_sums(
     # The first sum changes slowest, so the rows come out in order.
     *strides, places = accumulate(sizes[::-1], mul, initial=1)
     strides.reverse()
-    handfuls = prod([_handfuls(sort) for sort in sorts])
-    if not _is_dense(sorts, spans, places, handfuls):
+    if not _is_dense(sorts, spans, places):
         return None
     dice, bases = [], []
     for sort, low, span in zip(sorts, lows, spans, strict=True):
@@ -63,11 +62,8 @@ def joint_sums(
     words = 1 + sum(map(mul, map(log2, bases), counts)) / 64
     budget.spend(10 + places * (0.5 + words * 0.8) + words**1.6 / 60)
     denominator = prod(map(pow, bases, counts))
-    is_small = len(sorts) <= _FEW and all(len(s.weights) <= _FEW and s.dice <= _FEW_DICE for s in sorts)
-    if len(dice) == 1 and dice[0].count(1) == len(dice[0]):
-        weights = powers.of_even_dice(len(dice[0]), counts[0])
-    elif is_small and handfuls <= _HANDFULS_TO_A_PLACE * min(places, _MOST_JOINT_PLACES):
-        weights = powers.by_handfuls(dice, counts)
+    if _has_few_products(sorts, dice, places):
+        weights = powers.term_by_term(dice, counts)
     elif spare and len(sizes) == 1:
         weights = powers.without_tail(dice, counts, denominator * spare.numerator // spare.denominator)
     else:
@@ -75,7 +71,7 @@ def joint_sums(
     columns = []
     for leasts, size, stride in zip(zip(*lows, strict=True), sizes, strides, strict=True):
         values = range(first := sum(map(mul, leasts, counts)), first + size)
-        block = list(values) if stride == 1 else [each for value in values for each in [value] * stride]
+        block = list(values if stride == 1 else chain.from_iterable(map(repeat, values, repeat(stride))))
         columns.append(list(compress(block * (places // len(block)), weights)))
     return columns, list(filter(None, weights)), denominator
 
@@ -86,7 +82,23 @@ def _handfuls(sort: Addends) -> int:
     return min(comb(sort.dice + spare, spare), _COUNTLESS) if min(sort.dice, spare) < 20 else _COUNTLESS
 
 
-def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int, handfuls: int) -> bool:
-    if len(spans[0]) == 1:
-        return all(span <= 8 * len(sort.weights) + 256 for sort, (span,) in zip(sorts, spans, strict=True))
-    return places <= min(_MOST_JOINT_PLACES, 16 * handfuls + 64)
+def _has_few_products(sorts: Sequence[Addends], dice: list[list[int]], places: int) -> bool:
+    terms = []
+    for sort, die in zip(sorts, dice, strict=True):
+        if sort.dice == 1 or powers.is_even(die):
+            terms.append(sort.dice * (len(sort.weights) - 1) + 1)
+        elif len(sort.weights) <= _FEW_OUTCOMES and sort.dice <= _FEW_DICE:
+            terms.append(_handfuls(sort))
+        else:
+            return False
+    most = max(_FEW_PRODUCTS, _PRODUCTS_TO_A_PLACE * min(places, _MOST_JOINT_PLACES))
+    return prod(terms) <= most or terms == [places]
+
+
+def _is_dense(sorts: Sequence[Addends], spans: list[list[int]], places: int) -> bool:
+    if len(spans[0]) > 1:
+        return places <= min(_MOST_JOINT_PLACES, 16 * prod(map(_handfuls, sorts)) + 64)
+    gappy = [(span, s) for s, (span,) in zip(sorts, spans, strict=True) if span > 8 * len(s.weights) + 256]
+    # The other dice may fill a lone die's gaps.
+    filled = places - sum(span * sort.dice for span, sort in gappy)
+    return all(sort.dice == 1 and span <= filled * 2 * len(sort.weights) for span, sort in gappy)
