@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from math import inf
 from typing import TypeVar
 
@@ -37,7 +38,7 @@ class Attempts:
         self._nodes = nodes
         self._costly: set[Site | None] = set()
         self._assumed: float = most // 10**9
-        self._is_plain = not any(map(_has_state, ops.with_bodies(nodes)))
+        self._is_plain = not _has_state(ops.with_bodies(nodes))
         self._may_be_one_sum = any(map(is_endless, nodes)) and not any(
             isinstance(n.op, ops.WithBody) for n in nodes
         )
@@ -62,7 +63,7 @@ class Attempts:
             # The estimate may be far out, so listing leaves some of the budget for going back.
             is_on_estimate = bool(self._costly) and budget.may_try
             try:
-                with budget.holding_back(_HELD_BACK * is_on_estimate):
+                with budget.holding_back(_HELD_BACK) if is_on_estimate else nullcontext():
                     return attempt()
             except ListInstead as better:
                 self._costly |= better.sites
@@ -115,10 +116,12 @@ class Attempts:
         return survey
 
 
-def _has_state(node: Node) -> bool:
+def _has_state(nodes: Sequence[Node]) -> bool:
     # Cards from an earlier roll come with a Shuffle that lays out their deck.
-    kinds = (arg.known(Kind) for arg in node.args)
-    return isinstance(node.op, ops.Loop | ops.Take) or any(kind and kind.is_deck for kind in kinds)
+    if not ops.sorts_of(nodes).isdisjoint((ops.Loop, ops.Take, ops.Shuffle)):
+        return True
+    drawn = [node.args[1].known(Kind) for node in nodes if type(node.op) is ops.Draw]
+    return any(kind and kind.is_deck for kind in drawn)
 
 
 def _renamed(factor: Factor, question: Question, twins: Question) -> Factor:

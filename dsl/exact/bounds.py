@@ -17,9 +17,9 @@ def _size_of(value: Datum) -> float:
         case int():
             return abs(value)
         case Kind():
-            return max(map(abs, value.ends))
+            return max(-value.ends[0], value.ends[1])
         case Faces():
-            return max((abs(edge) for edge in value.edges if abs(edge) != inf), default=0)
+            return max([abs(edge) for edge in value.edges if abs(edge) != inf], default=0)
         case Die():
             # A die on the table can be rolled again, to any face of its kind.
             return max(abs(value.face), _size_of(value.kind))
@@ -38,7 +38,7 @@ class Bounds:
 
     def add(self, node: Node) -> None:
         self._most_dice[node], size = self._of(node)
-        self._sizes[node] = size if node.is_pool else min(size, self._limits.number + 1)
+        self._sizes[node] = size if node.op.gives_pool else min(size, self._limits.number + 1)
 
     def assume(self, node: Node, size: float) -> None:
         self._most_dice[node], self._sizes[node] = self._limits.dice, size
@@ -51,42 +51,50 @@ class Bounds:
         return self._most_dice.get(pool) or len(pool.known(tuple) or ())
 
     def may_fail(self, node: Node) -> bool:
-        is_safe = node.op in DIVISIONS and node.args[1].is_constant and node.args[1].value != 0
-        return (node.op.can_fail and not is_safe) or self.may_overflow(node)
+        """Of a node that has been added."""
+        op = node.op
+        divisor = node.args[1].known(int) if op in DIVISIONS else None
+        if op.can_fail and not divisor:
+            return True
+        return op.grows and self._sizes[node] > self._limits.number
 
-    def may_overflow(self, node: Node) -> bool:
-        return node.op.grows and self._of(node)[1] > self._limits.number
+    def would_overflow(self, node: Node) -> bool:
+        return self._of(node)[1] > self._limits.number
 
     def _of(self, node: Node) -> tuple[float, float]:
         """The most dice that it gives, and its size."""
-        op, most = node.op, self._limits.dice
-        if isinstance(op, ops.Compute):
-            return 0, op.bound(list(map(self.size, node.args))) if op.bound else inf
-        sizes, dice = list(map(self.size, node.args)), list(map(self.most_dice, node.args))
-        match op:
-            case ops.Draw() | ops.Repeat():
-                return sizes[0], sizes[1] if isinstance(op, ops.Draw) else inf
-            case ops.Lay() | ops.Join():
-                return len(sizes) if isinstance(op, ops.Lay) else sum(dice), max(sizes, default=0)
-            case ops.Select() | ops.SelectPool():
-                return max(dice), max(sizes[1:])
-            case ops.EachDie():
-                return dice[0], sizes[0] if op.keeps_faces else op.bound(sizes) if op.bound else inf
-            case ops.Choose():
-                return 0, sizes[1]
-            case ops.Each():
-                return dice[0], inf
-            case ops.Loop() | ops.Part() | ops.Shuffle() | ops.Take():
-                return most, inf
-            case ops.Again() | ops.Reroll() | ops.Keep() | ops.Sift() | ops.ChooseDice():
-                return dice[0], sizes[0]
-            case ops.Explode():
-                return (dice[0], sizes[0] * most) if op.compounds else (dice[0] + most, sizes[0])
+        args, size, dice, most = node.args, self.size, self.most_dice, self._limits.dice
+        match op := node.op:
+            case ops.Compute():
+                return 0, op.bound(list(map(size, args))) if op.bound else inf
+            case ops.Draw():
+                return size(args[0]), size(args[1])
             case ops.Tally() | ops.Fold():
                 # A face of a symbol die can show many symbols.
-                each = sizes[0] if op is TOTAL else inf if op.grows else self._limits.operations
-                is_by_number = op is COUNT and (faces := node.args[1].known(Faces)) and not faces.symbols
-                return 0, dice[0] and dice[0] * (1 if is_by_number else each)
+                each = size(args[0]) if op is TOTAL else inf if op.grows else self._limits.operations
+                is_by_number = op is COUNT and (faces := args[1].known(Faces)) and not faces.symbols
+                return 0, (count := dice(args[0])) and count * (1 if is_by_number else each)
+            case ops.Keep() | ops.Again() | ops.Reroll() | ops.Sift() | ops.ChooseDice():
+                return dice(args[0]), size(args[0])
+            case ops.EachDie():
+                changed = op.bound(list(map(size, args))) if op.bound else inf
+                return dice(args[0]), size(args[0]) if op.keeps_faces else changed
+            case ops.Select() | ops.SelectPool():
+                return max(map(dice, args)), max(map(size, args[1:]))
+            case ops.Join() | ops.Lay():
+                count = len(args) if isinstance(op, ops.Lay) else sum(map(dice, args))
+                return count, max(map(size, args), default=0)
+            case ops.Explode():
+                count, each = dice(args[0]), size(args[0])
+                return (count, each * most) if op.compounds else (count + most, each)
+            case ops.Repeat():
+                return size(args[0]), inf
+            case ops.Choose():
+                return 0, size(args[1])
+            case ops.Each():
+                return dice(args[0]), inf
+            case ops.Loop() | ops.Part() | ops.Shuffle() | ops.Take():
+                return most, inf
             case ops.Constant() | ops.Input() | ops.Note() | ops.Contents() | ops.Score():
                 return 0, inf
         assert_never(op)

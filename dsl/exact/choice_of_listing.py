@@ -7,7 +7,7 @@ they get a share of that estimate, and the pools are listed if they run past it.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from math import comb, inf
 
 from ..program import operations as ops
@@ -29,11 +29,13 @@ class ListInstead(Exception):
         self.sites: set[Site | None] = {node.site for node in cluster.pools if node.op.draws}
 
 
+def on_trial(cluster: Cluster, live: LiveValues, budget: Budget) -> AbstractContextManager[None]:
+    share = _share(cluster, live, budget)
+    return nullcontext() if share == inf else _trial(cluster, share, budget)
+
+
 @contextmanager
-def on_trial(cluster: Cluster, live: LiveValues, budget: Budget) -> Iterator[None]:
-    if (share := _share(cluster, live, budget)) == inf:
-        yield
-        return
+def _trial(cluster: Cluster, share: float, budget: Budget) -> Iterator[None]:
     try:
         with budget.trial(share):
             yield
@@ -42,11 +44,11 @@ def on_trial(cluster: Cluster, live: LiveValues, budget: Budget) -> Iterator[Non
 
 
 def _share(cluster: Cluster, live: LiveValues, budget: Budget) -> float:
-    if any(isinstance(node.op, Deal) for node in cluster.pools):
+    if Deal in ops.sorts_of(cluster.pools):
         # Listing a deck follows the cards left too, so it is only for what the sweep cannot do at all.
         return 2 * budget.units
     members = (*cluster.pools, *cluster.measures)
-    sorting = sum(node.op.needs_whole_pool or isinstance(node.op, ops.Reroll) for node in members)
+    sorting = len([node for node in members if node.op.needs_whole_pool or type(node.op) is ops.Reroll])
     is_steered = not all(map(live.has, cluster.arguments))
     if not (budget.may_try and (sorting > 1 or is_steered)) or not any(
         node.op.draws for node in cluster.pools

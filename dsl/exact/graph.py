@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from attrs import evolve
 
@@ -13,6 +14,7 @@ from ..program.operations import Body, Node, constant
 from ..program.primitives import ADD, NUMBERED, TOTAL
 from ..values import Datum
 from .bounds import Bounds
+from .tails.lumps import is_endless
 
 # The weights of a body's results and their denominator, given the values of its inputs.
 BodyOdds = Callable[[Body, tuple[Datum, ...]], tuple[dict[int, int], int]]
@@ -35,42 +37,54 @@ class Graph:
         self._varying: set[Node] = set()
         self._totals: dict[Node, Node] = {}
         self._arguments: dict[tuple[Node, object], Node] = {}
-        nodes = [node for node in nodes if not isinstance(node.op, ops.Note)]
-        self._readers = times_each([arg for node in nodes for arg in node.args])
-        for node in nodes:
-            self._renamed[node] = self._rewrite(node)
+        self._given = [node for node in nodes if not isinstance(node.op, ops.Note)]
+        for node in self._given:
+            if (twin := self._rewrite(node)) is not node:
+                self._renamed[node] = twin
+
+    @cached_property
+    def _readers(self) -> Mapping[Node, int]:
+        return times_each([arg for node in self._given for arg in node.args])
 
     def own(self, node: Node) -> Node:
         return self._renamed.get(node, node)
 
     def _rewrite(self, node: Node) -> Node:
-        is_only_reader = bool(node.args) and self._readers[node.args[0]] == 1
-        op, args = node.op, tuple([self._renamed.get(arg, arg) for arg in node.args])
-        guard = node.guard and (self.own(node.guard[0]), node.guard[1])
-        if isinstance(op, ops.Repeat):
+        op, args, guard = node.op, node.args, node.guard
+        if self._renamed:
+            args = tuple(map(self._renamed.get, args, args))
+            guard = guard and (self.own(guard[0]), guard[1])
+        if type(op) is ops.Repeat:
             args = self._check_body(evolve(node, guard=guard), op.body, args)
-        if isinstance(op, ops.Each):
+        elif type(op) is ops.Each:
             # Only a measure can report an error, so one stands by.
             checks = ops.Score(evolve(op.body, result=constant(0)))
             numbered = self._add(evolve(node, op=NUMBERED, args=args, guard=guard))
             self._add(evolve(node, op=checks, args=(numbered,), guard=guard))
-        if op.is_measure or op.gives_pool:
-            args = self._as_arguments(args, guard)
-        if args != node.args or guard != node.guard:
-            node = node.reading(args, guard)
-        is_sum_of_parts = isinstance(op, ops.Tally) and is_only_reader and isinstance(args[0].op, ops.Join)
-        if is_sum_of_parts and sum(part in self._varying for part in args[0].args) > 1:
+        if (op.is_measure or op.gives_pool) and (numbers := self.varying_numbers(args)):
+            args = self._as_arguments(args, numbers, guard)
+        twin = node if args == node.args and guard == node.guard else node.reading(args, guard)
+        if type(op) is not ops.Tally:
+            return self._add(twin)
+        pool = args[0]
+        is_of_parts = type(pool.op) is ops.Join and sum(map(self._varying.__contains__, pool.args)) > 1
+        if is_of_parts and self._readers[node.args[0]] == 1:
             # Together, the parts would be worked out for every combination of their arguments.
-            total, *others = (self._add(evolve(node, args=(part, *args[1:]))) for part in args[0].args)
+            total, *others = (self._add(evolve(twin, args=(part, *args[1:]))) for part in pool.args)
             for other in others:
-                total = self._add(evolve(node, op=ADD, args=(total, other)))
+                total = self._add(evolve(twin, op=ADD, args=(total, other)))
             return total
-        if op is TOTAL and args[0] in self.pools and not self.bounds.may_overflow(node):
+        if op is TOTAL and pool in self.pools and not self.bounds.would_overflow(twin):
             # Each use of a pool as a number asks for its total anew, in whatever branch.
-            if args[0] not in self._totals:
-                self._totals[args[0]] = self._add(node.reading(args, args[0].guard))
-            return self._totals[args[0]]
-        return self._add(node)
+            if pool not in self._totals:
+                self._totals[pool] = self._add(
+                    twin if guard == pool.guard else twin.reading(args, pool.guard)
+                )
+            return self._totals[pool]
+        return self._add(twin)
+
+    def varying_numbers(self, args: tuple[Node, ...]) -> list[Node]:
+        return [arg for arg in args if type(arg.op) is not ops.Constant and arg not in self.pools]
 
     def _check_body(self, node: Node, body: Body, args: tuple[Node, ...]) -> tuple[Node, ...]:
         """Add a node that checks the body. Gives the arguments, with each outside pool as one value."""
@@ -80,14 +94,17 @@ class Graph:
         self._add(evolve(node, op=check, args=args))
         return args
 
-    def _as_arguments(self, args: tuple[Node, ...], guard: tuple[Node, int] | None) -> tuple[Node, ...]:
+    def _as_arguments(
+        self, args: tuple[Node, ...], numbers: list[Node], guard: tuple[Node, int] | None
+    ) -> tuple[Node, ...]:
         """Each varying argument of a pool goes through a node that is None where the branch is not taken.
 
         Other values are arbitrary there, and differ between questions, which must agree on a guess.
         """
-        for arg in args:
-            if not (arg.is_constant or arg in self.pools or (arg, guard) in self._arguments):
+        for arg in numbers:
+            if (arg, guard) not in self._arguments:
                 self._arguments[arg, guard] = self._add(Node(ARGUMENT, (arg,), guard, arg.site))
+                self._varying.add(self._arguments[arg, guard])
         return tuple([self._arguments.get((arg, guard), arg) for arg in args])
 
     def _add(self, node: Node) -> Node:
@@ -95,7 +112,7 @@ class Graph:
         self.bounds.add(node)
         if node.op.gives_pool:
             self.pools.add(node)
-            if any(arg in self._varying or not (arg.is_constant or arg in self.pools) for arg in node.args):
+            if not self._varying.isdisjoint(node.args):
                 self._varying.add(node)
         elif self.bounds.may_fail(node):
             self.fallible.add(node)
@@ -104,10 +121,7 @@ class Graph:
 
 def endless_places(nodes: Sequence[Node]) -> int:
     """How many loops there are, and explosions without a limit."""
-    every = list(ops.with_bodies(nodes))
-    limits = (node.args[2] for node in every if isinstance(node.op, ops.Explode))
-    loops = sum(isinstance(node.op, ops.Loop) for node in every)
-    return loops + sum(limit.is_constant and limit.value is None for limit in limits)
+    return len([node for node in ops.with_bodies(nodes) if type(node.op) is ops.Loop or is_endless(node)])
 
 
 def times_each(nodes: Iterable[Node]) -> defaultdict[Node, int]:

@@ -25,6 +25,7 @@ _MOST_IN_ADVANCE = 4
 _MANY_COUNTS = 4
 # A count comes back to the top of its window one unit at a time.
 _SMALL_FACTOR = 8
+_LINEAR = ADD, SUBTRACT, MULTIPLY
 
 
 @sealed_value
@@ -86,15 +87,17 @@ class Plan:
         self.clusters: dict[Node, Cluster] = {}
         self._gather()
         # What is read of each loop's running totals.
-        self.totals: dict[Node, list[Window]] = {
-            node: [Window()] * node.op.totals
-            for node in self.steps
-            if isinstance(node.op, Chance) and node.op.totals
-        }
-        if averaged or self.totals or any(map(is_endless, self.steps)):
+        self.totals: dict[Node, list[Window]] = {}
+        has_tails = has_fold = False
+        counts = 0
+        for node in self.steps:
+            if isinstance(op := node.op, Chance) and op.totals:
+                self.totals[node] = [Window()] * op.totals
+            has_tails |= is_endless(node)
+            has_fold |= type(op) is ops.Fold and bool(op.within)
+            counts += op is COUNT
+        if averaged or self.totals or has_tails:
             self._settle_tails([node for node in outputs if node is not averaged], averaged)
-        counts = sum(node.op is COUNT for node in self.clusters)
-        has_fold = any(isinstance(node.op, ops.Fold) and node.op.within for node in self.clusters)
         windows = (
             Windows(self.steps, graph.bounds, outputs, None) if has_fold or counts >= _MANY_COUNTS else None
         )
@@ -102,11 +105,15 @@ class Plan:
         if windows and not averaged:
             self._narrow(windows)
         used = list(outputs)
+        # The pools that read no number leave a pass nothing to do.
+        idle: set[Node] = set()
         for cluster in dict.fromkeys(self.clusters.values()):
             self._find_arguments(cluster)
             used += [*cluster.arguments, *(cluster.guard or ())[:1]]
+            idle.update(() if cluster.arguments else cluster.pools)
         self.reads = {node: self._reads(node) for node in self.steps}
         self.uses = times_each(chain(used, *self.reads.values()))
+        self.steps = [node for node in self.steps if node not in idle or self.reads[node]]
 
     @cached_property
     def plain_readers(self) -> dict[Node, list[Node]]:
@@ -162,9 +169,9 @@ class Plan:
             for arg in node.args:
                 if arg in pools:
                     groups.link(node, arg)
-        by_leader: dict[Node, Cluster] = {}
+        by_leader: dict[Node, Cluster] = defaultdict(Cluster)
         for node in members:
-            cluster = by_leader.setdefault(groups.leader(node), Cluster())
+            cluster = by_leader[groups.leader(node)]
             if node in pools:
                 cluster.pools.append(node)
             else:
@@ -173,11 +180,12 @@ class Plan:
 
     def _fuse(self, outputs: Sequence[Node]) -> None:
         """Let a sum of one cluster's measures be one measure, instead of tracking each of them."""
+        sums = [node for node in self.steps if node.op in _LINEAR and node not in self._graph.fallible]
+        if not sums:
+            return
         readers = times_each(chain(outputs, *[node.args for node in self.steps]))
         absorbed: set[Node] = set()
-        for node in self.steps:
-            if node.op not in (ADD, SUBTRACT, MULTIPLY) or node in self._graph.fallible:
-                continue
+        for node in sums:
             parts = [arg for arg in node.args if not arg.is_constant]
             cluster = self.clusters.get(parts[0]) if parts else None
             if cluster is None or (node.op is MULTIPLY and len(parts) > 1):
@@ -201,11 +209,10 @@ class Plan:
     def _find_arguments(self, cluster: Cluster) -> None:
         pools = self._graph.pools
         sums = [term for form in cluster.measures.values() for term, _ in form.terms]
-        args = (arg for node in (*cluster.pools, *sums) for arg in node.args)
-        read = [arg for arg in args if not (arg.is_constant or arg in pools)]
+        read = [arg for node in (*cluster.pools, *sums) for arg in self._graph.varying_numbers(node.args)]
         guards = {node.guard for node in cluster.pools if node.op.draws or pools.isdisjoint(node.args)}
-        is_crowded = sum(node.guard is not None for node in cluster.measures) > _MOST_IN_ADVANCE
-        is_crowded &= len({node.guard for node in cluster.measures}) > 1
+        arms = [node.guard for node in cluster.measures]
+        is_crowded = len(arms) - arms.count(None) > _MOST_IN_ADVANCE and len(set(arms)) > 1
         if not read and len(guards) < 2 and not is_crowded:
             cluster.guard = guards.pop() if guards else None
             return

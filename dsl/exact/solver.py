@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import takewhile
 from math import prod
 from typing import Any
@@ -72,11 +72,16 @@ class Solver:
         self.setting = setting
         self.clusters: dict[Hashable, Any] = {}
         self.guesses: dict[Hashable, Any] = {}
-        self.plan = cache(self._plan)
-        self._checks = cache(self._unmet_checks)
+        self._plans: dict[Hashable, Any] = {}
+        self._checks: dict[Hashable, Any] = {}
 
     def forget_inputs(self) -> None:
         self.guesses.clear()
+
+    def plan(self, outputs: tuple[Node, ...], checks: tuple[Node, ...], averaged: Node | None) -> Plan:
+        key = outputs, checks, averaged
+        plan: Plan = _remembered(self._plans, key, partial(self._plan, *key))
+        return plan
 
     def _plan(self, outputs: tuple[Node, ...], checks: tuple[Node, ...], averaged: Node | None) -> Plan:
         self.setting.budget.spend(len(self.graph.nodes) / 4)
@@ -90,7 +95,9 @@ class Solver:
 
     def check(self, asked: Sequence[Node]) -> None:
         """Raise any error that a roll can reach, but for those that the questions about `asked` will meet."""
-        if checks := self._checks(*asked):
+        if not self.graph.fallible:
+            return
+        if checks := _remembered(self._checks, (*asked,), partial(self._unmet_checks, *asked)):
             _Pass(self, [], checks).answer()
 
     def joint(self, outputs: Sequence[Node], for_mean: bool = False) -> Factor:

@@ -10,9 +10,9 @@ starts with its node's arguments. A flag that only allows a short cut is off unl
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, get_args
 
 from attrs import Factory, field
 
@@ -399,16 +399,27 @@ class Node:
         return DiceError(self.diagnostic(fault))
 
 
-def with_bodies(nodes: Iterable[Node]) -> Iterator[Node]:
+_WITH_BODY, _CHOOSING = frozenset(get_args(WithBody)), frozenset({Choose, ChooseDice})
+
+
+def sorts_of(nodes: Iterable[Node]) -> set[type]:
+    return {type(node.op) for node in nodes}
+
+
+def with_bodies(nodes: Sequence[Node]) -> Sequence[Node]:
     """Each node, after those of its body."""
+    if _WITH_BODY.isdisjoint(sorts_of(nodes)):
+        return nodes
+    every: list[Node] = []
     for node in nodes:
         if isinstance(node.op, WithBody):
-            yield from with_bodies(node.op.body.nodes)
-        yield node
+            every += with_bodies(node.op.body.nodes)
+        every.append(node)
+    return every
 
 
-def has_choice(nodes: Iterable[Node]) -> bool:
-    return not {Choose, ChooseDice}.isdisjoint([type(node.op) for node in with_bodies(nodes)])
+def has_choice(nodes: Sequence[Node]) -> bool:
+    return not _CHOOSING.isdisjoint(sorts_of(with_bodies(nodes)))
 
 
 def constant(value: Datum) -> Node:

@@ -28,12 +28,9 @@ def network_odds(
 ) -> Table:
     """Outcomes may be left out in which a variable that only grows passes its entry in `ceilings`."""
     follower.budget.doing = "following each die"
-    alike: dict[Hashable, tuple[Effect, int]] = {}
-    dice = (source for entry in network.sources for source in follower.sources(*entry))
-    for effect, count in (*dice, *(card for deal in network.hands.items() for card in follower.cards(*deal))):
-        key = frozenset(effect.terms.items()), effect.denominator
-        alike[key] = effect, count + alike.get(key, (effect, 0))[1]
-    sources, gates = list(alike.values()), list(network.gates.values())
+    sources = [source for entry in network.sources for source in follower.sources(*entry)]
+    sources += [card for deal in network.hands.items() for card in follower.cards(*deal)]
+    sources, gates = _merged(sources) if len(sources) > 1 else sources, list(network.gates.values())
     ring = new_ring(True)
     if ring.variables > 1:
         sources = [(_below(effect, ceilings, ring), count) for effect, count in sources]
@@ -45,6 +42,14 @@ def network_odds(
         except TooSparse:
             sources = [(_below(effect, ceilings, ring), count) for effect, count in sources]
     return _in_ring(gates, sources, follower, new_ring(False))
+
+
+def _merged(sources: Sources) -> Sources:
+    alike: dict[Hashable, tuple[Effect, int]] = {}
+    for effect, count in sources:
+        key = frozenset(effect.terms.items()), effect.denominator
+        alike[key] = effect, count + alike.get(key, (effect, 0))[1]
+    return list(alike.values())
 
 
 def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring: Ring) -> Table | None:

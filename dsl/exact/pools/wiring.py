@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Hashable, Mapping
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from math import inf
 from typing import Any, assert_never
 
@@ -93,31 +93,37 @@ class _Wiring:
     def value(self, node: Node) -> Any:
         return node.value if node.is_constant else self._values[node]
 
-    def _inputs(self, node: Node) -> list[Node]:
-        """The pools that a node reads. Of a branch's, only the one that is taken."""
-        if isinstance(node.op, ops.SelectPool):
-            taken = self.value(node.args[0])
-            return [] if taken is None else [node.args[1 + taken]]
-        return [] if isinstance(node.op, ops.Repeat | ops.Part) else [arg for arg in node.args if arg.is_pool]
-
-    def _arguments(self, node: Node) -> list[Node]:
-        return [arg for arg in node.args if isinstance(node.op, ops.Repeat) or not arg.is_pool]
+    def _reads(self, node: Node) -> tuple[list[Node], list[Any]]:
+        """The pools that a node reads, of a branch's only the one that is taken, and its other values."""
+        pools, sort = [], type(node.op)
+        values: list[Any] = []
+        for arg in node.args:
+            if arg.is_pool and sort is not ops.Repeat:
+                pools.append(arg)
+            elif type(op := arg.op) is ops.Constant:
+                values.append(op.value)
+            else:
+                values.append(self._values[arg])
+                if values[-1] is None:
+                    self._broken.add(node)
+        if sort is ops.SelectPool:
+            return [] if values[0] is None else [node.args[1 + values[0]]], values
+        return [] if sort is ops.Part else pools, values
 
     def build(self, pools: list[Node], measures: list[Node]) -> None:
-        reads = {node: (self._inputs(node), self._arguments(node)) for node in (*pools, *measures)}
-        for node, (inputs, arguments) in reads.items():
-            failed = None in [self._values[arg] for arg in arguments if not arg.is_constant]
-            if failed or not self._broken.isdisjoint(inputs) or self._body_fails(node):
-                self._broken.add(node)
-        wanted = set(measures) - self._broken
+        reads, broken = {node: self._reads(node) for node in (*pools, *measures)}, self._broken
+        for node, (inputs, values) in reads.items():
+            if node not in broken and (not broken.isdisjoint(inputs) or self._body_fails(node.op, values)):
+                broken.add(node)
+        wanted = set(measures) - broken
         for node in reversed(reads):
             if node in wanted:
                 wanted.update(reads[node][0])
-        for node, (inputs, arguments) in reads.items():
+        for node, (inputs, values) in reads.items():
             if node in wanted:
                 stages = [self._pools.get(arg) or self._network.lying(self.value(arg)) for arg in inputs]
-                wired = self._wire(node, stages, tuple(map(self.value, arguments)))
-                if node.is_pool and isinstance(wired, Stage):
+                wired = self._wire(node, stages, tuple(values))
+                if node.op.gives_pool and isinstance(wired, Stage):
                     self._pools[node] = wired
                 else:
                     self._measures[node] = wired
@@ -132,11 +138,11 @@ class _Wiring:
         except DiceError:
             return {face: 1}, 1
 
-    def _body_fails(self, node: Node) -> bool:
+    def _body_fails(self, op: ops.Operation, values: list[Any]) -> bool:
         """The node that checks a `repeat` reports the error, if a roll can reach it."""
         try:
-            if isinstance(node.op, ops.Repeat):
-                self._results(node.op.body, *map(self.value, node.args))
+            if type(op) is ops.Repeat:
+                self._results(op.body, *values)
         except DiceError:
             return True
         return False
@@ -148,6 +154,10 @@ class _Wiring:
                 return built.hand(op, arguments[0])
             case ops.Draw():
                 return built.source(op, *arguments)
+            case ops.Tally() | ops.EachDie() | ops.Again():
+                return built.each(op, inputs[0], arguments)
+            case ops.Keep():
+                return built.keep(op, inputs[0], *arguments)
             case ops.Repeat():
                 return built.source(op, arguments[0], *self._results(op.body, *arguments))
             case ops.Lay() | ops.Part():
@@ -155,8 +165,6 @@ class _Wiring:
                 return built.lying(laid)
             case ops.Join() | ops.SelectPool():
                 return built.join(inputs)
-            case ops.Keep():
-                return built.keep(op, inputs[0], *arguments)
             case ops.Reroll():
                 return built.reroll(inputs[0], *arguments)
             case ops.Sift():
@@ -166,8 +174,6 @@ class _Wiring:
                 if self._lumps and stage is not inputs[0] and is_endless(node):
                     stage.lump = partial(self._lumps.of, node)
                 return stage
-            case ops.EachDie() | ops.Again() | ops.Tally():
-                return built.each(op, inputs[0], arguments)
             case ops.Score():
                 self.scores[node] = _Points(op.body, self._body_odds, self._width)
                 return built.each(op, inputs[0], (self.scores[node],))
@@ -185,9 +191,9 @@ class _Wiring:
 
     def variable(self, form: Linear) -> int | None:
         """The variable that will hold a form's value, less its constant. Equal forms share one."""
-        if any(term in self._broken for term, _ in form.terms):
+        terms = tuple([(self._measures[t], factor) for t, factor in form.terms if t not in self._broken])
+        if len(terms) < len(form.terms):
             return None
-        terms = tuple((self._measures[term], factor) for term, factor in form.terms)
         if terms not in self._variables:
             self._variables[terms] = variable = len(self._variables)
             for measure, factor in terms:
@@ -200,11 +206,10 @@ class _Wiring:
         if not self._variables:
             return [], [1], 1
         setting, built = self._setting, self._network
-        dice = sum(source.size or 0 for _, source in built.sources)
-        follower = Follower(setting.budget, setting.tolerance, built.has_blanks, dice)
+        follower = Follower(setting.budget, setting.tolerance, built.has_blanks, built.dice)
         variables = len(self._variables)
         sizes: dict[int, int] = {}
-        for hand in (hand for hands in built.hands.values() for hand in hands):
+        for hand in chain(*built.hands.values()):
             built.each(_SIZE, hand, ()).unit += 1 << self._width * (variables + len(sizes))
             sizes[variables + len(sizes)] = hand.size or 0
         # A gate takes counts away again, so a count before one must stay whole.

@@ -33,7 +33,7 @@ NEVER = Lump(inf)
 
 
 def is_endless(node: Node) -> bool:
-    return isinstance(node.op, ops.Explode) and node.args[2].is_constant and node.args[2].value is None
+    return type(node.op) is ops.Explode and node.args[2].is_constant and node.args[2].value is None
 
 
 def pool_readers(nodes: Iterable[Node]) -> dict[Node, list[Node]]:

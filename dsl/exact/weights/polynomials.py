@@ -8,7 +8,7 @@ polynomial has an `offset`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from itertools import chain, count
 from math import comb, lcm, log2, prod
 from operator import add, lshift, mod, mul, sub
@@ -46,19 +46,25 @@ class Ring:
         self.budget = budget
         self.dense = dense
         self._context: Any = None if dense else fmpz_mpoly_ctx.get(("x", variables), "lex")
-        self._term = cache(lambda key: self._context.term(1, self.unpack(key)))
-        self.unpack = cache(self._unpack)
         self.is_whole = not (caps or tops)
         self.sizes = dict(caps or {})
         gens: Any = self._context and self._context.gens()
         self.caps = [gens[at] ** (most + 1) for at, most in (caps or {}).items() if not dense]
         self.tops = [gens[at] ** (top + 1) - gens[at] ** top for at, top in (tops or {}).items() if not dense]
 
+    @cached_property
+    def unpack(self) -> Callable[[int], tuple[int, ...]]:
+        return cache(self._unpack)
+
+    @cached_property
+    def _term(self) -> Callable[[int], Any]:
+        return cache(lambda key: self._context.term(1, self.unpack(key)))
+
     def by_variable(self, keys: list[int]) -> Sequence[Sequence[int]]:
         if self.variables == 1:
             return [keys]
         self.budget.spend(len(keys) * self.variables / 2)
-        return list(zip(*map(self.unpack, keys), strict=True))
+        return list(zip(*map(self._unpack, keys), strict=True))
 
     def _unpack(self, key: int) -> tuple[int, ...]:
         values = []
