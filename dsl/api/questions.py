@@ -64,16 +64,10 @@ def answer(
     program: Program | None = None,
 ) -> Study:
     """`program` saves compiling a lone expression again."""
-    _check(question)
-    swept = set(map(fold, question.over))
-    values = {name: value for name, value in values.items() if fold(name) not in swept}
-    # What is written with --set may read a swept name, so the swept values cannot read it.
-    plain = {name: value for name, value in values.items() if not _reads(value, swept)}
-    declared = [
-        item for one in sources.values() if isinstance(one, tree.TypedText) for item in one.declarations
-    ]
-    wider = TypedRules.fresh(scope, declared) if declared else scope
-    axes = {name: settings(name, listed, wider, limits, plain) for name, listed in question.over.items()}
+    _check_sample(question.sample)
+    values, plain, axes = (
+        _swept(sources, scope, limits, values, question) if question.over else (values, {}, {})
+    )
     count = len(sources) * prod(map(len, axes.values()))
     if count > MOST_CELLS:
         raise error(f"this table has {count:,} cells: the limit is {MOST_CELLS:,}", kind=LimitError)
@@ -144,6 +138,30 @@ def answer(
     return evolve(study, policy=Policy(tables))
 
 
+def _swept(
+    sources: Mapping[str, tree.Expr],
+    scope: Scope,
+    limits: Limits,
+    values: Mapping[str, Any],
+    question: Question,
+) -> tuple[Mapping[str, Any], dict[str, Any], dict[str, dict[Any, Any]]]:
+    """The values that are not swept; those of them that read no swept name; and each name's settings."""
+    swept = {fold(name) for name in question.over if isinstance(name, str)}
+    if len(swept) < len(question.over):
+        raise error("the names to go through must be text, and differ")
+    if len(swept) > 2:
+        raise error("a table can go through two names at most", help="give the others one value each")
+    values = {name: value for name, value in values.items() if fold(name) not in swept}
+    # What is written with --set may read a swept name, so the swept values cannot read it.
+    plain = {name: value for name, value in values.items() if not _reads(value, swept)}
+    declared = [
+        item for one in sources.values() if isinstance(one, tree.TypedText) for item in one.declarations
+    ]
+    wider = TypedRules.fresh(scope, declared) if declared else scope
+    axes = {name: settings(name, listed, wider, limits, plain) for name, listed in question.over.items()}
+    return values, plain, axes
+
+
 def _policy(
     program: Program, budget: Budget, source: str, setting: tuple[tuple[str, Any], ...]
 ) -> list[PolicyTable]:
@@ -177,14 +195,9 @@ def _reads(value: Any, names: set[str]) -> bool:
     return isinstance(value, tree.Expr) and not names.isdisjoint(map(fold, lex(value.span.text)))
 
 
-def _check(question: Question) -> None:
-    sample, names = question.sample, question.over
+def _check_sample(sample: int | None) -> None:
     if sample is not None and (type(sample) is not int or not 1 <= sample <= MOST_SAMPLES):
         raise error(f"a sample is a whole number of rolls, from 1 to the limit of {MOST_SAMPLES:,}")
-    if not all(isinstance(name, str) for name in names) or len(set(map(fold, names))) < len(names):
-        raise error("the names to go through must be text, and differ")
-    if len(names) > 2:
-        raise error("a table can go through two names at most", help="give the others one value each")
 
 
 def _in_cell(mistake: DiceError, names: list[str], labels: list[Any]) -> DiceError:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import partial
 from math import inf
 
-from attrs import evolve
-
 from ..diagnostics import Fault
 from ..emitter import convert
 from ..emitter.typed import Value
@@ -45,17 +43,16 @@ def _clamp(use: Usage) -> Value:
     if dice.shows and (known := bounds.known(Faces)):
         shows = Faces.union([dice.shows, *(Faces.between(n, n) for n in known.runs[0] if abs(n) != inf)])
     op = EachDie("clamp", _clamped, "clamp to", keeps_all=True, by_face=True, bound=max)
-    return evolve(dice, node=use.emit(op, dice.node, bounds, shown=True), shows=shows)
+    return dice.changed(use.emit(op, dice.node, bounds, shown=True), dice.kinds, shows)
 
 
 def _keep(keep: Keep, use: Usage) -> Value:
     dice = use.numbered(use.pool())
     number = use.node("n", dice)
-    kept = some_of(dice, use.emit(keep, dice.node, number, shown=True))
-    if len(dice.kinds) == 1 and dice.size is not None and (asked := number.known(int)) is not None:
-        picked = min(asked, dice.size)
-        return evolve(kept, kinds=dict.fromkeys(dice.kinds, dice.size - picked if keep.drops else picked))
-    return kept
+    node, left = use.emit(keep, dice.node, number, shown=True), None
+    if len(dice.kinds) == 1 and (size := dice.size) is not None and (asked := number.known(int)) is not None:
+        left = max(size - asked, 0) if keep.drops else min(asked, size)
+    return dice.changed(node, dict.fromkeys(dice.kinds, left), dice.shows)
 
 
 def _nth(use: Usage) -> Value:
@@ -67,7 +64,7 @@ def _nth(use: Usage) -> Value:
 
 def _each(use: Usage) -> Value:
     dice = use.numbered(use.pool())
-    return evolve(dice, node=use.emit(Each(use.bodies["by"]), dice.node, shown=True), shows=None)
+    return dice.changed(use.emit(Each(use.bodies["by"]), dice.node, shown=True), dice.kinds, None)
 
 
 _WITHOUT = EachDie(

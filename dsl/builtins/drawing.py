@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import lru_cache
 from math import inf
 
-from attrs import evolve
-
 from ..emitter import convert
 from ..emitter.context import Context
 from ..emitter.replay import replayed
@@ -81,7 +79,9 @@ def _reroll(use: Usage) -> Value:
         faces,
         "leave out at least one face, or reroll only once",
     )
-    return evolve(dice, node=use.emit(Reroll(), dice.node, faces, repeat, limit, shown=True))
+    return dice.changed(
+        use.emit(Reroll(), dice.node, faces, repeat, limit, shown=True), dice.kinds, dice.shows
+    )
 
 
 def _again(use: Usage) -> Value:
@@ -105,7 +105,7 @@ def _explode(use: Usage) -> Value:
     if not compounds:
         return some_of(dice, node)
     lowest = dice.shows.edges[0] if dice.shows else -1
-    return evolve(dice, node=node, shows=Faces.between(lowest, inf) if lowest >= 0 else None)
+    return dice.changed(node, dice.kinds, Faces.between(lowest, inf) if lowest >= 0 else None)
 
 
 def _repeat(use: Usage) -> Value:

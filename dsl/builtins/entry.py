@@ -8,8 +8,6 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from attrs import evolve
-
 from ..diagnostics import Span
 from ..emitter import convert
 from ..emitter.context import Context
@@ -90,18 +88,18 @@ def changing(form: str, doc: str, op: EachDie) -> Builtin:
 
     def build(use: Usage) -> Value:
         dice = use.pool() if op.keeps_all else use.bare_pool()
-        dice = dice if op.keeps_faces else evolve(use.numbered(dice), shows=None)
+        dice = dice if op.keeps_faces else use.numbered(dice).changed(dice.node, dice.kinds, None)
         node = use.emit(
             op, dice.node, *use.others(dice), shown=use.is_own or op.keeps_all or not op.keeps_faces
         )
-        return evolve(dice, node=node) if op.keeps_all else some_of(dice, node)
+        return dice.changed(node, dice.kinds, dice.shows) if op.keeps_all else some_of(dice, node)
 
     return entry(form + " -> pool", doc, build)
 
 
 def some_of(dice: Pool, node: Node) -> Pool:
     """The pool with another, unknown number of dice."""
-    return evolve(dice, node=node, kinds=dict.fromkeys(dice.kinds))
+    return dice.changed(node, dict.fromkeys(dice.kinds), dice.shows)
 
 
 @sealed

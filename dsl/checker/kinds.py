@@ -11,14 +11,14 @@ from attrs import evolve
 
 from ..diagnostics import Span, shorten
 from ..emitter import convert
-from ..emitter.context import Checking, Context
+from ..emitter.context import Checking, Context, Reach
 from ..emitter.typed import NOWHERE, UNKNOWN, Basic, Items, LocalKind, Scalar, Unknown, Value
 from ..limits import past_limit
 from ..names import listing
 from ..program import checks, operations as ops
 from ..program.operations import Node, constant
 from ..syntax import tree
-from ..values import DIGIT_DICE, FATE, Choice, Faces, Kind, Option
+from ..values import DIGIT_DICE, FATE, Choice, Faces, Kind, Option, plain_kind
 from . import fixed, lookup
 
 _MOST_SYMBOLS = 100
@@ -47,6 +47,8 @@ def kind(context: Context, expr: tree.Expr) -> Checking[Node]:
     if isinstance(expr, tree.StandardDie):
         if expr.number is None or expr.number in DIGIT_DICE:
             return constant(FATE if expr.number is None else DIGIT_DICE[expr.number])
+        if 1 <= expr.number <= context.run.limits.sides and context.reach is not Reach.NEVER:
+            return constant(plain_kind(expr.number))
         return context.emit(expr.span, checks.die_with_sides(context.run.limits), constant(expr.number))
     if isinstance(expr, tree.SizedDie):
         sides = convert.number(context, (yield expr.sides, context), expr.sides.span)

@@ -20,6 +20,7 @@ from ..values import EVERY_FACE, RESULT, Die, Faces, Kind
 # A larger die is tried only at its ends, and where some range of faces starts or stops.
 _FEW_SIDES = 30
 _MOST_DICE = 300
+_TESTS = frozenset({IN, *COMPARISONS.values()})
 
 
 class _Could(NamedTuple):
@@ -51,7 +52,7 @@ def _picked(node: Node) -> Faces | None:
 
 
 def _tests(op: ops.Operation) -> bool:
-    return op is IN or op in COMPARISONS.values()
+    return op in _TESTS
 
 
 class _Foresight:

@@ -160,7 +160,7 @@ class Context:
         """The node for an operation, or its value if that is known already."""
         if self.reach is Reach.NEVER:
             return NOWHERE
-        site = at if isinstance(at, Site) else Site(at, self.frame)
+        site = Site(at, self.frame) if isinstance(at, Span) else at
         if self.settling and not isinstance(op, ops.Pure):
             hint = "make it a rule, which rolls each time it is called: rule name() = …"
             self.run.report(site.diagnostic("this must be a fixed value, so it cannot roll dice", hint))
@@ -187,7 +187,8 @@ class Context:
         return node
 
     def _fold(self, node: Node, op: ops.Pure, values: list[Datum], span: Span) -> Node | None:
-        self.spend(sum(len(value) for value in values if isinstance(value, tuple | str)) // 8, span)
+        if long := [len(value) for value in values if type(value) is tuple or type(value) is str]:
+            self.spend(sum(long) // 8, span)
         try:
             value = evaluation.function(op, self.run.limits)(*values)
             return Node(ops.Constant(value, node, None, any(map(_is_of_dice, node.args))))

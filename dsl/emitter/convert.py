@@ -11,7 +11,7 @@ from ..program.operations import Node, constant
 from ..program.sites import Site
 from ..values import EVERY_FACE, RESULT, Choice, Faces, Kind, Option
 from . import typed
-from .context import Context
+from .context import Context, Reach
 from .typed import ANY_KIND, NOWHERE, SOME_DICE, ZERO, Basic, Fields, Items, Pool, Scalar, Unknown, Value
 
 
@@ -48,6 +48,13 @@ def within(context: Context, value: Value, span: Span, what: str, allowed: Faces
     return context.emit(span, checks.within(what, allowed), strict_number(context, value, span, what))
 
 
+def dice_count(context: Context, span: Span, count: int) -> Node:
+    """For a count that no name or calculation gave, and so needs no explaining."""
+    if 0 <= count <= context.run.limits.dice and context.reach is not Reach.NEVER:
+        return constant(count)
+    return context.emit(span, checks.dice_count(context.run.limits), constant(count))
+
+
 def truth(context: Context, value: Value, span: Span) -> Node:
     if isinstance(value, Scalar) and value.type is Basic.BOOL:
         return value.node
@@ -72,7 +79,7 @@ def option(context: Context, value: Value, span: Span, choice: Choice) -> Node:
 
 
 def add(context: Context, span: Span, left: Node, sign: str, right: Node) -> Node:
-    if right.known(int) == 0:
+    if right is ZERO or right.known(int) == 0:
         return left
     if sign == "+" and left.known(int) == 0:
         return right
@@ -137,17 +144,16 @@ def join(context: Context, span: Span, parts: list[Pool]) -> Pool:
     if len(parts) == 1:
         return parts[0]
     kinds: dict[Kind, int | None] = {}
-    modifier = ZERO
-    for part in parts:
+    modifier, modified = ZERO, [part for part in parts if part.has_modifier]
+    site = modified[0].modifier_site if modified else None
+    for part in modified:
         modifier = add(context, span, modifier, "+", part.modifier)
+    for part in parts:
         for kind, count in part.kinds.items():
             before = kinds.get(kind, 0)
             kinds[kind] = None if before is None or count is None else before + count
     context.spend(len(kinds), span)
-    site = next((part.modifier_site for part in parts if part.has_modifier), None)
-    known = constant(sum(count or 0 for count in kinds.values()))
-    size = context.emit(span, checks.dice_count(context.run.limits), known)
-    if size is NOWHERE:
+    if dice_count(context, span, sum(filter(None, kinds.values()))) is NOWHERE:
         # With no count left, adding to these dice does not give the same error again.
         return Pool(NOWHERE, dict.fromkeys(kinds), modifier, site)
     return Pool(context.emit(span, ops.Join(), *(part.node for part in parts)), kinds, modifier, site)
@@ -174,8 +180,8 @@ def of_kind(context: Context, dice: Pool, kind: Kind, span: Span, shown: bool = 
 
 
 def size(context: Context, dice: Pool, span: Span) -> Node:
-    if dice.size is not None:
-        return Node(ops.Constant(dice.size, called="count"))
+    if (known := dice.size) is not None:
+        return Node(ops.Constant(known, None, "count"))
     if isinstance(dice.node.op, ops.Draw):
         return dice.node.args[0]
     if not isinstance(dice.node.op, ops.Keep):

@@ -67,6 +67,10 @@ class Pool:
     modifier_site: Site | None = None
     shows: Faces | None = None
 
+    def changed(self, node: Node, kinds: Mapping[Kind, int | None], shows: Faces | None) -> Pool:
+        """Other dice, with the same modifier."""
+        return Pool(node, kinds, self.modifier, self.modifier_site, shows)
+
     @property
     def size(self) -> int | None:
         counts = self.kinds.values()

@@ -102,6 +102,10 @@ class Plan:
             Windows(self.steps, graph.bounds, outputs, None) if has_fold or counts >= _MANY_COUNTS else None
         )
         self._fuse(outputs)
+        for node in filter(self.clusters.__contains__, outputs):
+            # The rows then come in the order in which they are shown.
+            measures = self.clusters[node].measures
+            measures[node] = measures.pop(node)
         if windows and not averaged:
             self._narrow(windows)
         used = list(outputs)

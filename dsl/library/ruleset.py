@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
@@ -50,7 +51,7 @@ class Scope:
         return [] if key.startswith("_") else self._choose([ruleset.find(key) for ruleset in self.used])
 
     def _choose(self, found: list[list[Symbol]]) -> list[Symbol]:
-        return list(dict.fromkeys(symbol for symbols in found for symbol in symbols))
+        return list(dict.fromkeys(chain(*found)))
 
     @cached_property
     def visible(self) -> dict[str, list[Symbol]]:

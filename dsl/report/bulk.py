@@ -80,7 +80,7 @@ def _with_rows_of(one: Distribution, width: int) -> int:
 def _at_most(one: Distribution) -> float:
     """For the usual outcomes, without a look at each."""
     if one.is_numeric or one.is_truth:
-        return _with_rows_of(one, _chars(False) * one.is_truth)
+        return _with_rows_of(one, 0 if one.is_numeric else _chars(False))
     if not one.plain_items:
         return inf
     return _with_rows_of(

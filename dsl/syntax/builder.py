@@ -176,6 +176,8 @@ class Builder:
     # What is typed
 
     def typed(self, *parts: Any) -> tree.Block:
+        if len(parts) == 1 and isinstance(parts[0], Expr):
+            return tree.Block(parts[0].span, (), parts[0])
         block = self.statements(*(part for part in parts if not isinstance(part, tree.Declaration)))
         declared = tuple(part for part in parts if isinstance(part, tree.Named))
         asked = tuple(part for part in parts if isinstance(part, tree.OddsQuestion))

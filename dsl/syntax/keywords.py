@@ -18,7 +18,7 @@ _WORDS = {"repeat", "deck", "shuffle", "say"}
 
 def with_keywords(tokens: list[Token]) -> list[Token]:
     """Give those words their types. A DO of no width goes before the block of a `while`."""
-    if _WORDS.isdisjoint([token.lower() for token in tokens]):
+    if _WORDS.isdisjoint(map(str.lower, tokens)):
         return tokens
     marked: list[Token] = []
     # For each open bracket, the type before it; a `while` that waits for its block is in here too.

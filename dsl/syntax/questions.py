@@ -61,7 +61,7 @@ _END = Token(NEWLINE, "")
 
 def with_questions(tokens: list[Token], is_expected: bool) -> list[Token]:
     """Give the words of questions their types. `odds (n)d6` and `odds -d4` count only if `is_expected`."""
-    if not any(token.lower() == "odds" for token in tokens):
+    if "odds" not in map(str.lower, tokens):
         return tokens
     marked: list[Token] = []
     padded = [*tokens, _END, _END]
