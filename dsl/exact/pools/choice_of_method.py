@@ -71,7 +71,7 @@ def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring:
         return None
     budget.spend(len(weights))
     values = sorted(weights)
-    return [values], [weights[value] for value in values], _denominator(sources, budget)
+    return [values], list(map(weights.__getitem__, values)), _denominator(sources, budget)
 
 
 def _denominator(sources: Sources, budget: Budget) -> int:

@@ -102,6 +102,16 @@ class Follower:
         self.budget.spend(len(faces))
         return [(face * unit, ()) for face in faces]
 
+    def faces_shown(self, effect: Effect) -> dict[int, int] | None:
+        """The weight of each face, if a die always sends one to a gate, and does nothing else."""
+        faces: dict[int, int] = {}
+        for (key, tokens), weight in effect.terms.items():
+            if key or len(tokens) != 1:
+                return None
+            face = self.tokens[tokens[0]][1].face
+            faces[face] = faces.get(face, 0) + weight
+        return faces
+
     def cards(self, deal: Deal, hands: list[Stage]) -> list[tuple[Effect, int]]:
         """Each card is like a die that falls into one of the hands, or stays in the deck.
 

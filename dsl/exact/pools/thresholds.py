@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import accumulate
 from math import comb, exp, lgamma
 
@@ -41,19 +42,27 @@ def plain_total(split: Gate, sources: list[tuple[Effect, int]], follower: Follow
     unit = follower.only_totalled(split.outlets[0])
     if not unit or split.outlets[1].readers or follower.has_blanks:
         return None
-    if sum(count for _, count in sources) < split.number or not all(effect.terms for effect, _ in sources):
+    sign, sorts = 1 if split.high else -1, []
+    for effect, count in sources:
+        if not (faces := follower.faces_shown(effect)):
+            return None
+        sorts.append((faces if split.high else {-face: weight for face, weight in faces.items()}, count))
+    if sum([count for _, count in sources]) < split.number:
         return None
-    if not all(effect.only_shows_a_face for effect, _ in sources):
-        return None
-    sign = 1 if split.high else -1
-    value = {token: follower.tokens[token][1].face * sign for e, _ in sources for _, (token,) in e.terms}
-    order = sorted(value, key=value.__getitem__, reverse=True)
-    far = _far_out(order, sources, split.number, follower) if follower.is_cut_short and split.high else 0
-    sorts = [({value[token]: w for (_, (token,)), w in effect.terms.items()}, n) for effect, n in sources]
-    values = [value[token] for token in order[far:]]
+    values, far = sorted(set().union(*[faces for faces, _ in sorts]), reverse=True), 0
+    if follower.is_cut_short and split.high:
+        expected = dict.fromkeys(values, 0.0)
+        for (faces, count), (effect, _) in zip(sorts, sources, strict=True):
+            for face, weight in faces.items():
+                expected[face] += count * weight / effect.denominator
+        far = _too_rare(expected.values(), split.number, follower)
     spare = 2 * exp(follower.log_tolerance) if far else 0
-    weights = best_weights(sorts, split.number, values, spare, follower.budget) if values else None
-    return None if weights is None else {total * sign * unit: w for total, w in weights.items()}
+    weights = (
+        best_weights(sorts, split.number, values[far:], spare, follower.budget) if values[far:] else None
+    )
+    if weights is None or sign * unit == 1:
+        return weights
+    return {total * sign * unit: weight for total, weight in weights.items()}
 
 
 def _split(
@@ -89,19 +98,22 @@ def _split(
 
 
 def _far_out(order: list[int], sources: list[tuple[Effect, int]], most: int, follower: Follower) -> int:
-    """How many of the first tokens are so rare that a split ending among them can stay unresolved.
-
-    If m of the dice are expected to show one of them, the chance that k do is at most m^k / k!.
-    """
-    expected: dict[int, float] = defaultdict(float)
+    expected = dict.fromkeys(order, 0.0)
     for effect, count in sources:
         for (_, tokens), weight in effect.terms.items():
             if len(tokens) > 1:
                 return 0
             for token in tokens:
                 expected[token] += count * weight / effect.denominator
-    allowed = exp((lgamma(most + 1) + follower.log_tolerance) / most)
-    return bisect_left(list(accumulate(expected[token] for token in order)), allowed)
+    return _too_rare(expected.values(), most, follower)
+
+
+def _too_rare(expected: Iterable[float], most: int, follower: Follower) -> int:
+    """How many of the first faces are so rare that a split ending among them can stay unresolved.
+
+    If m of the dice are `expected` to show one of them, the chance that k do is at most m^k / k!.
+    """
+    return bisect_left(list(accumulate(expected)), exp((lgamma(most + 1) + follower.log_tolerance) / most))
 
 
 def _at(series: Series, marks: int) -> Weight:
@@ -137,7 +149,9 @@ class _LikeDice:
             if marks < self._most:
                 die[marks] -= weight
                 times = tokens.count(token)
-                marks, weight = self._outcomes[tokens] = marks + times, weight * swap**times
+                marks += times
+                weight = weight * swap**times if marks < self._most else 0
+                self._outcomes[tokens] = marks, weight
                 if marks < self._most:
                     die += [0] * (marks + 1 - len(die))
                     die[marks] += weight

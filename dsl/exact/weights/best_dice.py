@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from math import comb, log2, prod
+from math import comb, gcd, log2, prod
 from operator import add, sub
 
 from flint import fmpz_poly
@@ -124,20 +124,24 @@ def _of_few(
 
     Its lowest digit is for all of them showing the value in hand, and the next for one point less.
     """
-    top = max(weights)
-    digits = Digits((sum(weights.values()) + 1) ** dice, length := kept * (top - values[-1]) + 1)
+    top, whole = max(weights), sum(weights.values()) ** dice
+    # Where dice explode, the low values' weights share a large factor, and so do all but a few of the dice.
+    common = gcd(*[weight for value, weight in weights.items() if value <= values[0]]) or 1
+    low, scale = {value: weight // common for value, weight in weights.items()}, common ** (dice - kept + 1)
+    digits = Digits((sum(weights.values()) + 1) ** dice // scale, length := kept * (top - values[-1]) + 1)
     rows, last = [digits.number(0)] * kept, values[-1]
 
     def raised(value: int) -> list[Packed]:
         return [row << (value - last) * (kept - marks) * digits.bits for marks, row in enumerate(rows)]
 
-    for value, terms in zip(values[::-1], [*_endings(weights, dice, kept, values)][::-1], strict=True):
-        rows, last, weight = raised(value), value, digits.number(weights.get(value, 0))
+    for value, terms in zip(values[::-1], [*_endings(low, dice, kept, values)][::-1], strict=True):
+        rows, last, weight = raised(value), value, low.get(value, 0)
         # Any of the higher dice may show this value: Pascal's rule.
         for done in range(kept - 1):
             for marks in range(kept - 2, done - 1, -1):
                 rows[marks] += rows[marks + 1] * weight
         rows = list(map(add, rows, terms))
+    rows = [row * common ** (kept - 1 - marks) for marks, row in enumerate(rows)]
     above, rows = digits.pack([weights.get(value, 0) for value in range(top, last, -1)]), raised(top)
 
     def totals(lost: int) -> list[int]:
@@ -147,11 +151,11 @@ def _of_few(
             total = (total * above >> lost * digits.bits) + (row >> further * lost * digits.bits)
         return digits.unpack(total, length - (kept - 1) * lost)[::-1]
 
-    # Where dice explode, two of them seldom go as far together as one can alone.
-    found, whole = totals(top - last if spare else 0), sum(weights.values()) ** dice
-    if spare and (whole - sum(found)) / whole > spare:
+    # Two dice that explode seldom go as far together as one can alone.
+    found = totals(top - last if spare else 0)
+    if spare and (whole - sum(found) * scale) / whole > spare:
         found = totals(0)
-    return {total: weight for total, weight in enumerate(found, kept * values[-1]) if weight}
+    return {total: weight * scale for total, weight in enumerate(found, kept * values[-1]) if weight}
 
 
 def _of_like_dice(

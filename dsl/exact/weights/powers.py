@@ -51,9 +51,10 @@ def _of_even_dice(sides: int, dice: int) -> list[int]:
     """The derivative of ((1 - x^sides) / (1 - x))^dice gives each weight from three before it."""
     span = dice * (sides - 1)
     weights = [0] * sides + [1]
+    last, near, far = 1, 1 - sides - dice * sides, span + sides
     for at in range(span // 2):
-        earlier = (at + 1 - sides - dice * sides) * weights[at + 1] + (span + sides - at) * weights[at]
-        weights.append(((at + dice) * weights[-1] + earlier) // (at + 1))
+        last = ((at + dice) * last + (near + at) * weights[at + 1] + (far - at) * weights[at]) // (at + 1)
+        weights.append(last)
     half = weights[sides:]
     return half + half[: span + 1 - len(half)][::-1]
 
