@@ -67,11 +67,12 @@ def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring:
             for effect, count in sources
         ]
         return joint_sums(sorts, follower.share if follower.is_cut_short else None, budget)
-    if ring.variables > 1 or not (weights := _in_closed_form(gates, sources, follower, ring)):
+    if not ring.is_whole or not (weights := _in_closed_form(gates, sources, follower, ring)):
         return None
     budget.spend(len(weights))
-    values = sorted(weights)
-    return [values], list(map(weights.__getitem__, values)), _denominator(sources, budget)
+    keys = sorted(weights)
+    columns = list(map(list, ring.by_variable(keys)))
+    return columns, list(map(weights.__getitem__, keys)), _denominator(sources, budget)
 
 
 def _denominator(sources: Sources, budget: Budget) -> int:
@@ -117,12 +118,13 @@ def _in_ring(gates: list[Gate], sources: Sources, follower: Follower, ring: Ring
 def _in_closed_form(
     gates: list[Gate], sources: Sources, follower: Follower, ring: Ring
 ) -> dict[int, int] | None:
-    """The weight of each key. None unless each die gives one face to a lone gate, and nothing to all else."""
+    """The weight of each key. None unless each die gives one face to a lone gate."""
     follower.budget.doing = "sorting this many dice"
     if len(gates) != 1:
         return None
     if isinstance(gates[0].op, Keep):
-        return thresholds.plain_total(gates[0], sources, follower) if ring.variables == 1 else None
+        total = thresholds.plain_total(gates[0], sources, follower) if ring.variables == 1 else None
+        return total or (thresholds.one_of_few(gates[0], sources, follower) if ring.is_whole else None)
     if gates[0].op is not LARGEST_SET or len(sources) != 1:
         return None
     ((effect, count),) = sources

@@ -16,12 +16,15 @@ from math import comb, exp, lgamma
 
 from ..weights.best_dice import best_weights
 from ..weights.polynomials import Ring, Weight, power
+from ..weights.powers import handfuls
 from .effects import Effect
 from .network import Gate
 from .one_die import Follower
 
 # Coefficients of y, from y^0 up.
 Series = list[Weight]
+
+_FEW_KEYS, _FEW_TERMS = 6, 1500
 
 
 def by_thresholds(
@@ -63,6 +66,35 @@ def plain_total(split: Gate, sources: list[tuple[Effect, int]], follower: Follow
     if weights is None or sign * unit == 1:
         return weights
     return {total * sign * unit: weight for total, weight in weights.items()}
+
+
+def one_of_few(split: Gate, sources: list[tuple[Effect, int]], follower: Follower) -> dict[int, int] | None:
+    """The best die beside other sums, such as a count of 6s, if there are so few terms that no ring pays."""
+    if split.number != 1 or split.outlets[1].readers or len(sources) != 1:
+        return None
+    ((effect, count),) = sources
+    sums: dict[int, dict[int, int]] = defaultdict(dict)
+    for (key, tokens), weight in effect.terms.items():
+        if len(tokens) != 1:
+            return None
+        sums[tokens[0]][key] = weight
+    keys = len({key for key, _ in effect.terms})
+    if not sums or keys > _FEW_KEYS or (terms := len(sums) * comb(count + keys - 1, count)) > _FEW_TERMS:
+        return None
+    follower.budget.spend(terms * (1.5 + (count * effect.denominator.bit_length() / 64) ** 1.6 / 30))
+    die: dict[int, int] = defaultdict(int)
+    found: dict[int, int] = defaultdict(int)
+    worse: list[tuple[int, int]] = []
+    for token in sorted(sums, key=lambda token: follower.tokens[token][1].height, reverse=not split.high):
+        if (taken := follower.leaving(split.outlets[0], follower.tokens[token][1]).certain_key) is None:
+            return None
+        for key, weight in sums[token].items():
+            die[key] += weight
+        for key, weight in worse:
+            found[key + taken] -= weight
+        for key, weight in (worse := handfuls(die.items(), count)):
+            found[key + taken] += weight
+    return {key: weight for key, weight in found.items() if weight}
 
 
 def _split(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import compress
 from math import comb, prod, sqrt
 from operator import index, mul
@@ -32,8 +33,15 @@ def _alone(die: list[int], count: int) -> list[int]:
 
 
 def _by_handfuls(die: list[int], count: int) -> list[int]:
-    """By the multinomial theorem."""
-    *others, (last, share) = compress(enumerate(die), die)
+    weights = [0] * (count * (len(die) - 1) + 1)
+    for spot, weight in handfuls(compress(enumerate(die), die), count):
+        weights[spot] += weight
+    return weights
+
+
+def handfuls(die: Iterable[tuple[int, int]], count: int) -> list[tuple[int, int]]:
+    """The sum and weight of each way to fall, from those of one die, by the multinomial theorem."""
+    *others, (last, share) = die
     ways = [(0, 1, count)]
     for spot, weight in others:
         ways = [
@@ -41,10 +49,7 @@ def _by_handfuls(die: list[int], count: int) -> list[int]:
             for at, so_far, left in ways
             for n in range(left + 1)
         ]
-    weights = [0] * (count * (len(die) - 1) + 1)
-    for at, so_far, left in ways:
-        weights[at + last * left] += so_far * share**left
-    return weights
+    return [(at + last * left, so_far * share**left) for at, so_far, left in ways]
 
 
 def _of_even_dice(sides: int, dice: int) -> list[int]:
