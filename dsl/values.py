@@ -14,6 +14,8 @@ from attrs import field
 from .names import fold
 from .sealed import sealed_value
 
+_MOST_MADE = 100
+
 
 @sealed_value(order=True, cache_hash=True)
 class Choice:
@@ -69,9 +71,16 @@ class Kind:
 
     def die(self, drawn: int, exploded: bool = False) -> Die:
         """The die for one of `faces`."""
-        if self.numbers:
-            return Die(self, self.numbers[drawn - 1] or 0, False, exploded, drawn)
-        return Die(self, drawn, False, exploded)
+        if (die := self._made.get(drawn)) is None:
+            die = Die(self, self.numbers[drawn - 1] or 0, side=drawn) if self.numbers else Die(self, drawn)
+            if len(self._made) < _MOST_MADE:
+                self._made[drawn] = die
+        return die.once_exploded if exploded else die
+
+    @cached_property
+    def _made(self) -> dict[int, Die]:
+        """A die that is one object everywhere is found in a table without comparing its fields."""
+        return {}
 
     @cached_property
     def distinct(self) -> range | frozenset[int]:

@@ -11,7 +11,6 @@ from ..checker.following import is_followed
 from ..diagnostics import Fault, Span, error
 from ..library.ruleset import Scope
 from ..limits import Limits
-from ..program.operations import has_choice
 from ..program.results import Program
 from ..report.roll import Roll, Rollable
 from ..roller.choices import Waiting
@@ -50,10 +49,6 @@ class Expression:
         return Rollable(self.source, self._program, partial(is_followed, self._expr, self._scope))
 
     @cached_property
-    def _has_choice(self) -> bool:
-        return has_choice(self._program.nodes)
-
-    @cached_property
     def _adviser(self) -> Adviser:
         from .playing import Adviser
 
@@ -75,7 +70,7 @@ class Expression:
         goal: str | None = None,
     ) -> Roll:
         """Roll it; `dicewright.roll` explains the arguments."""
-        if dice is None and choices is None and goal is None and not self._has_choice:
+        if dice is None and choices is None and goal is None and not self._program.has_choice:
             return self._rollable.roll(Draws(_CHANCE if seed is None else chance_from(seed), self._limits))
         from .playing import Player
 
@@ -154,7 +149,7 @@ def program_of(expression: Expression) -> Program:
 
 
 def leaves_a_choice(expression: Expression) -> bool:
-    return expression._has_choice
+    return expression._program.has_choice
 
 
 def toward(expression: Expression, goal: str | None) -> Expression:
@@ -163,7 +158,7 @@ def toward(expression: Expression, goal: str | None) -> Expression:
 
 def roll_with(expression: Expression, draws: Draws, seed: Seed = None) -> Roll:
     """A roll that has to wait goes on with the `seed`."""
-    if not expression._has_choice:
+    if not expression._program.has_choice:
         return expression._rollable.roll(draws)
     from .playing import Player
     from .waiting import needed

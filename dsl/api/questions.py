@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,6 @@ from ..library.ruleset import Scope
 from ..library.typed_rules import TypedRules
 from ..limits import Limits
 from ..names import fold, listing, which_field
-from ..program.operations import has_choice
 from ..program.results import ListShape, Program, RecordShape, Shape, outcome
 from ..report.bulk import check_odds
 from ..report.labels import numbered
@@ -76,7 +75,7 @@ def answer(
     given_text = given_text.span.text if isinstance(given_text, tree.Expr) else given_text
     goal = question.goal if isinstance(question.goal, tree.Expr | None) else parse_part(question.goal, limits)
     fields = question.joint.split(",") if isinstance(question.joint, str) else question.joint or ()
-    joint = tuple(name.strip() for name in fields)
+    joint = tuple([name.strip() for name in fields])
     cells: dict[tuple[Any, ...], dict[str, Distribution]] = {}
     warnings: dict[str, list[Diagnostic]] = {}
     goals: dict[str, None] = {}
@@ -87,18 +86,16 @@ def answer(
             question.progress((len(cells) + part) / count)
 
     shared: dict[Any, Any] = {}
-    for_checking = partial(_charge, question.budget, "checking its cells", _UNITS_PER_OPERATION)
-    for_rolling = partial(_charge, question.budget, "rolling a sample", _UNITS_PER_STEP)
     chance = chance_from(question.seed) if question.sample else None
-    for (source, expr), *setting in product(sources.items(), *(axis.items() for axis in axes.values())):
+    for (source, expr), *setting in product(sources.items(), *map(dict.items, axes.values())):
         labels = [label for label, _ in setting]
-        bound = {**plain, **dict(zip(axes, (value for _, value in setting), strict=True)), **values}
         try:
-            checked = (
-                program
-                if program and not (given or goal)
-                else compile_tree(expr, scope, limits, bound, given, for_checking, goal)
-            )
+            if program and not (given or goal):
+                checked = program
+            else:
+                bound = {**plain, **dict(zip(axes, (value for _, value in setting), strict=True)), **values}
+                for_checking = partial(_charge, question.budget, "checking its cells", _UNITS_PER_OPERATION)
+                checked = compile_tree(expr, scope, limits, bound, given, for_checking, goal)
             shapes = _shapes(checked, joint)
             # A sweep is meant to run past the faces, so only what holds in all its cells is a surprise.
             if warnings.get(source) != []:
@@ -107,6 +104,7 @@ def answer(
                     one for one in warnings.get(source, here) if one.span in {w.span for w in here}
                 ]
             if question.sample and chance:
+                for_rolling = partial(_charge, question.budget, "rolling a sample", _UNITS_PER_STEP)
                 found = _sampled(
                     checked, list(shapes.values()), question.sample, chance, progress, for_rolling
                 )
@@ -116,9 +114,11 @@ def answer(
 
                 budget = question.budget or Budget(limits.odds_work, progress if question.progress else None)
                 answers = exact_odds(checked, list(shapes.values()), budget, shared if count > 1 else None)
-                means = (partial(exact_mean, checked, shape, question.budget) for shape in shapes.values())
-                found = [Distribution(*one, find_mean=mean) for one, mean in zip(answers, means, strict=True)]
-            if checked.goal_text and has_choice(checked.nodes):
+                found = [
+                    Distribution(*one, find_mean=partial(exact_mean, checked, shape, question.budget))
+                    for one, shape in zip(answers, shapes.values(), strict=True)
+                ]
+            if checked.goal_text and checked.has_choice:
                 goals[checked.goal_text] = None
                 if question.policy:
                     tables += _policy(checked, budget, source, tuple(zip(axes, labels, strict=True)))
@@ -127,8 +127,8 @@ def answer(
         cells[source, *labels] = dict(zip(shapes, found, strict=True))
         progress(0)
     check_odds([found for cell in cells.values() for found in cell.values()], limits)
-    table_axes = tuple(Axis(name, tuple(axis)) for name, axis in axes.items())
-    doubts = tuple(dict.fromkeys(warning for found in warnings.values() for warning in found))
+    table_axes = tuple(map(Axis, axes, map(tuple, axes.values())))
+    doubts = tuple(dict.fromkeys(chain(*warnings.values())))
     toward = listing(goals, "or") if goals else None
     study = Study(tuple(sources), table_axes, cells, joint, given_text, question.sample, doubts, toward)
     if not question.policy:
@@ -240,7 +240,7 @@ def _sampled(
     progress: Progress,
     charge: Callable[[int], None],
 ) -> list[Distribution]:
-    if has_choice(program.nodes):
+    if program.has_choice:
         raise error(
             "a sample cannot find the best play, and this has a choice", help="ask for its exact odds"
         )

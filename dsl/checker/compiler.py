@@ -76,7 +76,8 @@ def compile_tree(
     shape, aim = _shape(context, result, expr.span), goals.Goal()
     if goal and not run.problems:
         aim = _condition(context, result, goal, goals.as_goal)
-    elif not run.problems and ops.has_choice(context.nodes):
+    has_choice = ops.has_choice(context.nodes)
+    if has_choice and not goal and not run.problems:
         aim = goals.own_goal(context, result, expr.span)
     if run.problems:
         raise DiceError(*run.problems)
@@ -84,7 +85,7 @@ def compile_tree(
         charge(run.operations)
     _always_drawn(context.nodes, limits)
     named = run.labels, run.names, run.wording, tuple(run.hints), tuple(run.warnings)
-    return Program(tuple(context.nodes), shape, limits, condition, *named, aim.node, aim.text, aim.is_chance)
+    return Program(tuple(context.nodes), shape, limits, condition, *named, has_choice, *aim)
 
 
 def warnings_of(program: Program) -> tuple[Diagnostic, ...]:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..diagnostics import Advice, DiceError, OddsLimitError, error
-from ..program import operations as ops
 from ..program.choosing import Rest
 from ..program.operations import Node
 from ..program.plays import Situations
@@ -21,6 +19,8 @@ from .choices.solving import Solved
 from .graph import endless_places
 from .setting import Setting, Ties
 from .weights.factor import Factor
+
+T = TypeVar("T")
 
 _SAMPLING = Advice(
     "ask for less, allow more work with the limit odds_work, or get an estimate from a sample",
@@ -57,14 +57,13 @@ def exact_odds(
 
     The cells of a table pass one `shared`, so that dice which they have in common are worked out once.
     """
-    with _within(budget, program):
-        return _deepening(program, shapes, budget, shared)
+    return _within(budget, program, lambda: _deepening(program, shapes, budget, shared))
 
 
 def exact_mean(program: Program, shape: Shape, budget: Budget | None = None) -> Fraction | None:
     """Of a number with endless outcomes, if it rises steadily with them or settles."""
     number = shape.shown if isinstance(shape, PoolShape) else shape
-    if not isinstance(number, Node) or ops.has_choice(program.nodes):
+    if not isinstance(number, Node) or program.has_choice:
         return None
     budget = budget or Budget(program.limits.odds_work // 5)
     question = [number, *filter(None, [program.condition])]
@@ -84,14 +83,15 @@ def exact_mean(program: Program, shape: Shape, budget: Budget | None = None) -> 
 
 def best_play(program: Program, budget: Budget) -> list[Situations]:
     """What to choose in each situation, for each choice."""
-    with _within(budget, program):
-        return _played(program, program.nodes, program.needed_goal, budget, Ties.NAMED).situations()
+    nodes, goal = program.nodes, program.needed_goal
+    return _within(budget, program, lambda: _played(program, nodes, goal, budget, Ties.NAMED).situations())
 
 
 def worths(program: Program, rest: Rest, budget: Budget) -> tuple[dict[Any, Fraction], Any]:
     """The mean of the goal after each option of the choice that `rest` starts with, and the best option."""
-    with _within(budget, program):
-        return _played(program, rest.nodes, rest.goal, budget, Ties.FREE).worths()
+    return _within(
+        budget, program, lambda: _played(program, rest.nodes, rest.goal, budget, Ties.FREE).worths()
+    )
 
 
 def _played(program: Program, nodes: Sequence[Node], goal: Node, budget: Budget, ties: Ties) -> Solved:
@@ -100,11 +100,10 @@ def _played(program: Program, nodes: Sequence[Node], goal: Node, budget: Budget,
     return Attempts(nodes, program.limits.number).played(goal, [], program.names, setting)
 
 
-@contextmanager
-def _within(budget: Budget, program: Program) -> Iterator[None]:
+def _within(budget: Budget, program: Program, work: Callable[[], T]) -> T:
     budget.may_try = True
     try:
-        yield
+        return work()
     except OverBudget as over:
         limit = f"the limit of {budget.units:,} units of work"
         raise _out_of_reach(
@@ -118,7 +117,7 @@ def _within(budget: Budget, program: Program) -> Iterator[None]:
 
 def _out_of_reach(message: str, program: Program, node: Node | None = None) -> DiceError:
     # A sample cannot find the best play.
-    advice = _FEWER_SITUATIONS if ops.has_choice(program.nodes) else _SAMPLING
+    advice = _FEWER_SITUATIONS if program.has_choice else _SAMPLING
     if node and node.site:
         return DiceError(node.site.diagnostic(message, advice, kind=OddsLimitError))
     return error(message, None, advice, OddsLimitError)
@@ -129,7 +128,8 @@ def _deepening(
 ) -> list[Answer]:
     allowed = program.limits.unresolved
     # Each explosion spends its share twice: on each die's chain, and on the tail of the sum.
-    tolerance = Fraction(allowed.numerator, allowed.denominator * (2 * endless_places(program.nodes) + 1))
+    places = endless_places(program.nodes)
+    tolerance = Fraction(allowed.numerator, allowed.denominator * (2 * places + 1)) if places else allowed
     condition = [program.condition] if program.condition else []
     questions = [list(dict.fromkeys([*outcome_nodes(shape), *condition])) for shape in shapes]
     deeper, attempts = list(_DEEPER), Attempts(program.nodes, program.limits.number)
@@ -139,7 +139,7 @@ def _deepening(
         setting = Setting(
             program.limits, budget, tolerance, shared=shared, ties=Ties.FREE if is_mean else Ties.ORDERED
         )
-        if ops.has_choice(program.nodes):
+        if program.has_choice:
             every = [node for question in questions for node in question]
             whole = attempts.played(program.needed_goal, every, program.names, setting).odds()
             found = [whole.only(question).tidy(budget) for question in questions]
@@ -148,8 +148,7 @@ def _deepening(
         factors = zip(found, shapes, strict=True)
         answers = [_weights(factor, shape, program.condition, budget) for factor, shape in factors]
         unmet = [answer for answer in answers if not answer.outcomes]
-        is_certain = any(not answer.denominator for answer in unmet)
-        if is_certain or (unmet and not deeper):
+        if unmet and ((is_certain := any(not answer.denominator for answer in unmet)) or not deeper):
             raise _impossible(program, is_certain)
         if all(answer.is_within(allowed) for answer in answers):
             return answers

@@ -257,7 +257,7 @@ class _Pass:
                 return
         if not cluster.arguments:
             part = self._solved(cluster, {}, {})
-            live.keep(stacked([part], cluster.measures, budget)).is_tidy = part.is_tidy
+            live.keep(part.copy(budget))
             return
         known = [node for node in cluster.arguments if live.has(node)]
         late = [node for node in cluster.arguments if not live.has(node)]

@@ -55,13 +55,15 @@ class TreeCache:
         self._source = source
 
     @cached_property
-    def _path(self) -> Path | None:
+    def _path(self) -> str | None:
         return cache_file(f"trees-{self._source.path}")
 
     @cached_property
     def _stored(self) -> dict[int, bytes]:
-        with suppress(OSError):
-            if self._path and crc32((data := self._path.read_bytes())[4:]).to_bytes(4) == data[:4]:
+        if not self._path:
+            return {}
+        with suppress(OSError), open(self._path, "rb", buffering=0) as file:
+            if crc32((data := file.readall())[4:]).to_bytes(4) == data[:4]:
                 text, stamp, trees = pickle.loads(data[4:])
                 if (text, stamp) == (self._source.text, _parser_stamp()):
                     return dict(trees)
@@ -78,7 +80,7 @@ class TreeCache:
         if self._path:
             _TreeWriter(pickled := io.BytesIO()).dump(declarations)
             self._stored[part.start] = pickled.getvalue()
-            self._save(self._path)
+            self._save(Path(self._path))
         return declarations
 
     def _save(self, path: Path) -> None:

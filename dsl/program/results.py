@@ -70,6 +70,7 @@ class Program:
     wording: Wording
     hints: tuple[str, ...]
     warnings: tuple[Diagnostic, ...]
+    has_choice: bool
     goal: Node | None = None
     goal_text: str | None = None
     goal_is_chance: bool = False

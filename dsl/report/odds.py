@@ -133,7 +133,7 @@ class Odds(_Tables):
     @property
     def fields(self) -> tuple[str, ...]:
         """A record's fields; empty for anything else."""
-        return tuple(dict.fromkeys(name.partition(".")[0] for name in self._fields if name))
+        return tuple(dict.fromkeys([name.partition(".")[0] for name in self._fields if name]))
 
     def __getitem__(self, field: str) -> Odds:
         key = fold(field) if isinstance(field, str) else None

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from platformdirs import user_cache_path
 
 
 @cache
-def _folder() -> Path | None:
+def _folder() -> str | None:
     # Lark hashes the path as UTF-8, which not every path is. A user may also have no home at all.
     with suppress(OSError, UnicodeError, RuntimeError):
         folder = user_cache_path("dicewright")
         if folder.is_absolute() and str(folder).encode():
             folder.mkdir(parents=True, exist_ok=True)
-            return folder
+            return str(folder)
     return None
 
 
-def cache_file(name: str) -> Path | None:
+def cache_file(name: str) -> str | None:
     """In the user's own folder: it is a pickle, and the shared temp folder is open to anyone."""
     folder = _folder()
-    return folder and folder / f"{name}-{sys.implementation.cache_tag}"
+    return folder and os.path.join(folder, f"{name}-{sys.implementation.cache_tag}")

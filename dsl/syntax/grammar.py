@@ -35,7 +35,7 @@ def parser() -> Lark:
         lexer="basic",
         start=["file", "typed"],
         postlex=_KeepStrays(),
-        cache=str(cache_file("parser") or "") or False,
+        cache=cache_file("parser") or False,
     )
 
 

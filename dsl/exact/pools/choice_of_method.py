@@ -76,8 +76,8 @@ def _without_ring(gates: list[Gate], sources: Sources, follower: Follower, ring:
 
 
 def _denominator(sources: Sources, budget: Budget) -> int:
-    budget.spend((sum(effect.denominator.bit_length() * count for effect, count in sources) / 64) ** 1.6 / 30)
-    return prod(effect.denominator**count for effect, count in sources)
+    budget.spend((sum([effect.denominator.bit_length() * n for effect, n in sources]) / 64) ** 1.6 / 30)
+    return prod([effect.denominator**count for effect, count in sources])
 
 
 def _below(effect: Effect, ceilings: dict[int, int], ring: Ring) -> Effect:

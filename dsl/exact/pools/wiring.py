@@ -39,20 +39,14 @@ def cluster_odds(
     setting.budget.node = next(iter(cluster.measures))
     setting.budget.spend(40 + 10 * (len(cluster.pools) + len(cluster.measures)))
     wiring = _Wiring(values, graph, setting, cluster)
-    untaken = {
-        node for node in cluster.guarded if node.guard and wiring.value(node.guard[0]) != node.guard[1]
-    }
-    wanted = {node: form for node, form in cluster.measures.items() if node not in untaken}
+    wanted = cluster.measures.copy()
+    for node in cluster.guarded:
+        if node.guard and wiring.value(node.guard[0]) != node.guard[1]:
+            del wanted[node]
     wiring.build(cluster.pools, [term for form in wanted.values() for term, _ in form.terms])
-    variables = {node: wiring.variable(form) for node, form in wanted.items()}
-    limited = {at: ceilings[node] for node, at in variables.items() if node in ceilings and at is not None}
-    tops: dict[int, float] = {}
-    for node, at in variables.items():
-        if at is not None:
-            tops[at] = max(tops.get(at, 0), cluster.windows.get(node, (0, inf))[1])
-    columns, weights, denominator = wiring.odds(
-        limited, {at: int(top) for at, top in tops.items() if top < inf}
-    )
+    variables = {node: at for node, form in wanted.items() if (at := wiring.variable(form)) is not None}
+    limited = {at: ceilings[node] for node, at in variables.items() if node in ceilings}
+    columns, weights, denominator = wiring.odds(limited, _tops(cluster, variables) if cluster.windows else {})
     result = Factor({}, weights, denominator)
     for node, form in cluster.measures.items():
         variable = variables.get(node)
@@ -60,6 +54,14 @@ def cluster_odds(
         result.columns[node] = column
     result.is_tidy = not wiring.scores
     return result
+
+
+def _tops(cluster: Cluster, variables: dict[Node, int]) -> dict[int, int]:
+    """The values from which up no reader of a variable tells them apart."""
+    tops: dict[int, float] = {}
+    for node, at in variables.items():
+        tops[at] = max(tops.get(at, 0), cluster.windows.get(node, (0, inf))[1])
+    return {at: int(top) for at, top in tops.items() if top < inf}
 
 
 class _Points:

@@ -34,6 +34,13 @@ class Factor:
         del self.columns[key]
         self.is_tidy = False
 
+    def copy(self, budget: Budget) -> Factor:
+        """The lists are shared, as no step changes one in place."""
+        budget.spend(2 + len(self.columns))
+        twin = Factor(self.columns.copy(), self.weights, self.denominator)
+        twin.is_tidy = self.is_tidy
+        return twin
+
     def only(self, keys: Iterable[Hashable]) -> Factor:
         part = Factor({key: self.columns[key] for key in keys}, self.weights, self.denominator)
         part.is_tidy = False
