@@ -88,8 +88,8 @@ class _CountedSweep:
         if (each := digits.cost(2 * self._length)) > min(allowed, _LONGEST_PRODUCT):
             return None
         self._budget.spend(each)
-        line = (1 << (self._counts[-1] + 1) * digits.bits) - 1
-        mask = sum([digits.number(line) << start * digits.bits for start in self._lines])
+        line = (digits.number(1) << (self._counts[-1] + 1) * digits.bits) - 1
+        mask = sum([line << start * digits.bits for start in self._lines])
         rows: dict[tuple[States, int], Packed] = {(gates.start, 0): digits.number(self._scale)}
         found: dict[int, int] = defaultdict(int)
         self._budget.spend(len(faces) * 10)
@@ -108,7 +108,7 @@ class _CountedSweep:
                 for after, passed, ways in moves[states]:
                     reached[after, key + flow.key(passed)] += row * ways
             left = [total - weight for total, (_, weight) in zip(left, showing, strict=True)]
-            rows, rest = {}, self._ways(left)[::-1]
+            rows, rest = {}, self._ways(left)
             for (states, key), row in reached.items():
                 if not (row := (row & mask) // self._scale):
                     continue
@@ -116,19 +116,27 @@ class _CountedSweep:
                     rows[states, key] = row
                     continue
                 self._budget.spend(each + self._length / 2)
-                so_far = map(digits.unpack(row, self._length).__getitem__, self._places)
-                found[key + gates.closing(states)] += sum(map(mul, so_far, rest)) // self._scale
+                found[key + gates.closing(states)] += self._finished(row, line, rest)
         return {key: weight for key, weight in found.items() if weight}
+
+    def _finished(self, row: Packed, line: Packed, rest: list[list[int]]) -> int:
+        """The weight of a row once all the dice that it lacks have shown, in the `rest` of the ways."""
+        if len(rest) > 1:
+            starts = zip(self._lines, reversed(rest[0]), strict=True)
+            row = sum([(row >> start * self._digits.bits & line) * ways for start, ways in starts])
+        so_far = self._digits.unpack(row, len(rest[-1]))
+        weight: int = sum(map(mul, so_far, reversed(rest[-1])))
+        return weight // self._scale
 
     def _from(self, states: States, flow: Flow, showing: list[tuple[int, int]]) -> _Moves:
         """Faces that the gates treat alike share their moves."""
         inlets = [flow.inlets.get(token, 0) for token, _ in showing]
         key = states, flow.form, *inlets, *(weight for _, weight in showing)
         if key not in self._moves:
-            self._budget.spend(len(self._places) * (3 + len(states)))
+            self._budget.spend(len(self._places) * (3.3 + len(states) + self._digits.bits / 1000))
             handfuls = product(*[range(count + 1) for count in self._counts])
             groups: dict[tuple[States, int], list[int]] = {}
-            ways = self._ways([weight for _, weight in showing])
+            ways = list(map(prod, product(*self._ways([weight for _, weight in showing]))))
             for shown, place, weight in compress(zip(handfuls, self._places, ways, strict=True), ways):
                 arriving = [0] * flow.width
                 arriving[inlets[0]] = shown[0]
@@ -141,14 +149,13 @@ class _CountedSweep:
             self._moves[key] = [(*move, self._digits.pack(ways)) for move, ways in groups.items()]
         return self._moves[key]
 
-    def _ways(self, weights: list[int]) -> list[int]:
-        """At each of the places: for that many dice of each sort to show faces of these weights."""
-        self._budget.spend(len(self._places) * (0.3 + self._digits.bits / 1000))
-        ways = [1]
-        for weight, dice in zip(weights, self._counts, strict=True):
-            own = [weight**shown * perm(dice, dice - shown) for shown in range(dice + 1)]
-            ways = [one * other for one in ways for other in own]
-        return ways
+    def _ways(self, weights: list[int]) -> list[list[int]]:
+        """For each sort, and each number of its dice: the ways to show faces of this weight."""
+        self._budget.spend(sum(self._counts) * (0.5 + self._digits.bits / 1000))
+        return [
+            [weight**shown * perm(dice, dice - shown) for shown in range(dice + 1)]
+            for weight, dice in zip(weights, self._counts, strict=True)
+        ]
 
     def _is_over(self, states: States, flows: list[Flow]) -> bool:
         """Whether the dice still to come can change nothing."""

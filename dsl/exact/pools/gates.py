@@ -17,7 +17,9 @@ Admitting = Callable[[States], tuple[States, Added]]
 
 
 def _sifting(sift: Sift, gate: Gate) -> Sifting:
-    """The same counts come again at every face."""
+    if not gate.args:
+        return sift.step
+    # The same counts come again at every face.
     return lru_cache(4096)(lambda state, ours, theirs: sift.step(state, ours, theirs, *gate.args))
 
 
