@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import chain, repeat
+from itertools import chain
 from math import inf, sqrt
 from typing import TYPE_CHECKING, Any
 
@@ -79,11 +79,10 @@ class Distribution:
 
     @cached_property
     def outcomes(self) -> dict[Any, Fraction]:
-        # Many outcomes share a weight, and reducing a fraction is the slow part.
-        weights = self.shares.values()
-        different = set(weights)
-        chances = dict(zip(different, map(Fraction, different, repeat(self.denominator)), strict=True))
-        return dict(zip(self.shares, map(chances.__getitem__, weights), strict=True))
+        # Making fractions is the slow part. Many outcomes share one, and calling the class takes longer.
+        new, out_of = Fraction.__new__, self.denominator
+        chances = {weight: new(Fraction, weight, out_of) for weight in set(self.shares.values())}
+        return {outcome: chances[weight] for outcome, weight in self.shares.items()}
 
     @cached_property
     def listed(self) -> int:
