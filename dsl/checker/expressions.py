@@ -160,12 +160,12 @@ def _access(expr: tree.Access, context: Context) -> Checking[Value]:
 
 
 def _roll(expr: tree.DiceRoll, context: Context) -> Checking[Value]:
-    count = (
-        convert.number(context, (yield expr.count, context), expr.count.span) if expr.count else constant(1)
-    )
-    if type(expr.count) is tree.Number:
+    if expr.count is None:
+        count = constant(1)
+    elif type(expr.count) is tree.Number:
         count = convert.dice_count(context, expr.span, expr.count.value)
-    elif expr.count:
+    else:
+        count = convert.number(context, (yield expr.count, context), expr.count.span)
         count = context.emit(expr.span, checks.dice_count(context.run.limits), count)
     kind = yield from kinds.kind(context, expr.die)
     node = context.emit(expr.span, ops.Draw(), count, kind, shown=True)

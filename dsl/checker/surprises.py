@@ -38,7 +38,7 @@ def surprises(nodes: Sequence[Node]) -> list[Diagnostic]:
 
 
 def _may_surprise(node: Node) -> bool:
-    return bool(node.site and not node.site.span.source.shipped and (_picked(node) or _tests(node.op)))
+    return bool(node.site and not node.site.span.source.shipped and (_picked(node) or node.op in _TESTS))
 
 
 def _picked(node: Node) -> Faces | None:
@@ -49,10 +49,6 @@ def _picked(node: Node) -> Faces | None:
         return None
     faces = args[1].known(Faces)
     return faces if faces and (faces.edges or faces.symbols) and faces != EVERY_FACE else None
-
-
-def _tests(op: ops.Operation) -> bool:
-    return op in _TESTS
 
 
 class _Foresight:
@@ -186,7 +182,7 @@ class _Foresight:
 
     def _passes_when_empty(self, node: Node) -> tuple[str, str] | None:
         op = node.op
-        if not isinstance(op, ops.Compute) or not _tests(op):
+        if not isinstance(op, ops.Compute) or op not in _TESTS:
             return None
         for side, other in ((0, 1), (1, 0)):
             total, added = node.args[side], 0

@@ -58,6 +58,16 @@ def test_a_plain_total_of_kept_dice_agrees_with_the_sweep(keep, number, pool, mo
     assert odds(source).outcomes == closed
 
 
+@pytest.mark.parametrize("keep", ["highest", "lowest"])
+@pytest.mark.parametrize("beside", ["count(p, 2..3)", "count(p, 1) - 2 * count(p, top), count(p, 2)"])
+@pytest.mark.parametrize("pool", ["3d4", "6d4", "5odd", "reroll(5d4, 1)"])
+def test_one_kept_die_beside_counts_agrees_with_the_thresholds(keep, beside, pool, monkeypatch):
+    source = f"die odd = [-3, 1, 1, 2, 7]; let p = {pool}; [total({keep}(p)), {beside}]"
+    closed = odds(source).outcomes
+    skipped = without(monkeypatch, (thresholds, "one_of_few"))
+    assert odds(source).outcomes == closed and skipped
+
+
 @pytest.mark.parametrize(
     "source",
     [

@@ -106,12 +106,11 @@ def explosions(dice: int, hits: int, sides: int, gain: int, log_spare: float, bu
     """What so many dice gain together before each has missed: a negative binomial, without its far end."""
     misses, chance = sides - hits, hits / sides
     budget.spend((dice + 5 * sqrt(dice) - log_spare) * hits / misses)
-    most, log_last = 0, dice * log(misses / sides)
+    most, log_last, ratio = 0, dice * log(misses / sides), chance * dice
     # The ratio of one term to the last only falls, so a geometric series bounds the rest.
-    while (ratio := chance * (dice + most) / (most + 1)) >= 1 or log_last + log(
-        ratio / (1 - ratio)
-    ) > log_spare:
+    while ratio >= 1 or log_last + log(ratio / (1 - ratio)) > log_spare:
         most, log_last = most + 1, log_last + log(ratio)
+        ratio = chance * (dice + most) / (most + 1)
     size = 1 + (dice + most) * log2(sides) / 64
     budget.spend(5 + most * (1 + size / 8) + size**1.6 / 30)
     weight = misses**dice * sides**most
