@@ -51,7 +51,7 @@ class Scope:
         return [] if key.startswith("_") else self._choose([ruleset.find(key) for ruleset in self.used])
 
     def _choose(self, found: list[list[Symbol]]) -> list[Symbol]:
-        return list(dict.fromkeys(chain(*found)))
+        return list(dict.fromkeys(chain(*found))) if any(found) else []
 
     @cached_property
     def visible(self) -> dict[str, list[Symbol]]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lark import ParseTree, Token
+from lark import ParseTree, Token, Tree
 
 from ..diagnostics import Source, Span, error
 from ..limits import Limits
@@ -44,11 +44,14 @@ class Builder:
 
     def build(self, parsed: ParseTree) -> Any:
         # Lark's own transformers wrap every call, which is slow.
-        built: dict[int, Any] = {}
-        for node in parsed.iter_subtrees():
-            children = [built.get(id(child), child) for child in node.children]
-            built[id(node)] = getattr(self, node.data)(*children)
-        return built[id(parsed)]
+        whole: list[Any] = [parsed]
+        places = [(whole, 0)]
+        for siblings, at in places:
+            children = siblings[at].children
+            places += [(children, n) for n in reversed(range(len(children))) if type(children[n]) is Tree]
+        for siblings, at in reversed(places):
+            siblings[at] = getattr(self, siblings[at].data)(*siblings[at].children)
+        return whole[0]
 
     def _span(self, first: Any, last: Any = None) -> Span:
         """From one token or node to another."""

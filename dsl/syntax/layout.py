@@ -108,7 +108,7 @@ def _within_limits(span: Span, limits: Limits, is_file: bool) -> list[Token]:
         if is_file and after_newline and (kind in DECLARING or (kind == "LET" and not depth)):
             operations = 0
             depth = depth if token.column != 1 else 0
-        depth = depth + 1 if kind in CLOSERS else max(depth - (kind in CLOSING), 0)
+        depth += 1 if kind in CLOSERS else -1 if depth and kind in CLOSING else 0
         operations += kind not in _PUNCTUATION
         if depth > limits.nesting or operations > limits.operations:
             fault = limits.too_deep() if depth > limits.nesting else limits.too_long()

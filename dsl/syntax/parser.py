@@ -6,13 +6,12 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from lark import Token
 from lark.exceptions import UnexpectedToken
 
 from ..diagnostics import Diagnostic, DiceError, LimitError, Source, Span, error
 from ..limits import Limits
 from . import tree
-from .bad_tokens import in_token
+from .bad_tokens import NO_TOKEN, in_token
 from .builder import Builder, with_value
 from .changes import with_changes
 from .grammar import parser
@@ -44,7 +43,7 @@ def parse_typed(
     (piece,) = pieces(
         span, limits, is_file=False, may_ask=may_ask and not re.search(_NAMES_ODDS, source.text)
     )
-    if all(token.type in (NEWLINE, "COMMA", "SEMICOLON") for token in piece.tokens):
+    if {token.type for token in piece.tokens} <= {NEWLINE, "COMMA", "SEMICOLON"}:
         raise error("there is nothing to roll", help="type some dice, such as 2d6 + 3")
     if kept is not None and not piece.unpaired:
         piece.tokens = with_changes(piece.tokens, kept)
@@ -92,7 +91,7 @@ def _parse(source: Source, limits: Limits, piece: Piece, start: str) -> Any:
 
 def _build(source: Source, limits: Limits, piece: Piece, start: str) -> Any:
     session = parser().parse_interactive(start=start)
-    for index, token in enumerate([*piece.tokens, Token("$END", "")]):
+    for index, token in enumerate([*piece.tokens, NO_TOKEN]):
         if piece.unpaired and piece.unpaired[0] == index:
             raise DiceError(piece.unpaired[1])
         if problem := in_token(source, piece.tokens, index):

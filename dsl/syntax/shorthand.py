@@ -86,7 +86,7 @@ def dice(token: Span, limits: Limits, standard: bool, counted: tree.Expr | None 
     else:
         die = tree.StandardDie(span, 100 if found[2] else None)
     roll = tree.DiceRoll((counted.span if counted else token).to(span), count, die)
-    return with_suffixes(roll, Span(source, span.end, token.end), limits)
+    return with_suffixes(roll, Span(source, span.end, token.end), limits) if span.end < token.end else roll
 
 
 def _match(pattern: re.Pattern[str], token: Span, at: int) -> re.Match[str]:

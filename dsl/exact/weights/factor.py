@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain, repeat
 from math import lcm
 from operator import itemgetter
 from typing import Any
@@ -85,8 +86,10 @@ class Factor:
         first, second = words(self.denominator), words(other.denominator)
         each = 1 + (len(self.columns) + len(other.columns)) / 8 + (first + second) / 12 + first * second / 300
         budget.spend(3 + len(self) * len(other) * each)
-        others = range(len(other))
-        columns = {key: [value for value in column for _ in others] for key, column in self.columns.items()}
+        each_of = repeat(len(other))
+        columns = {
+            key: [*chain.from_iterable(map(repeat, column, each_of))] for key, column in self.columns.items()
+        }
         columns |= {key: column * len(self) for key, column in other.columns.items()}
         weights = [weight * share for weight in self.weights for share in other.weights]
         return Factor(columns, weights, self.denominator * other.denominator)
