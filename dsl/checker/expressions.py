@@ -65,6 +65,7 @@ def finish(checking: Checking[T]) -> T:
             expr, context = checked
             current, checked = waiting.pop()
         else:
+            # As `context.spend` does, without a call for every part.
             run = context.run
             run.operations += 1
             if run.operations > run.most_operations:

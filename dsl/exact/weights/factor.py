@@ -86,9 +86,9 @@ class Factor:
         first, second = words(self.denominator), words(other.denominator)
         each = 1 + (len(self.columns) + len(other.columns)) / 8 + (first + second) / 12 + first * second / 300
         budget.spend(3 + len(self) * len(other) * each)
-        each_of = repeat(len(other))
+        others = repeat(len(other))
         columns = {
-            key: [*chain.from_iterable(map(repeat, column, each_of))] for key, column in self.columns.items()
+            key: [*chain.from_iterable(map(repeat, column, others))] for key, column in self.columns.items()
         }
         columns |= {key: column * len(self) for key, column in other.columns.items()}
         weights = [weight * share for weight in self.weights for share in other.weights]
