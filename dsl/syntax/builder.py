@@ -43,7 +43,7 @@ class Builder:
         self._limits = limits
 
     def build(self, parsed: ParseTree) -> Any:
-        # Lark's own transformers wrap every call, which is slow.
+        """Each subtree is replaced in its place, the deepest first. Lark's own transformers are slower."""
         whole: list[Any] = [parsed]
         places = [(whole, 0)]
         for siblings, at in places:
