@@ -65,11 +65,7 @@ def finish(checking: Checking[T]) -> T:
             expr, context = checked
             current, checked = waiting.pop()
         else:
-            # As `context.spend` does, without a call for every part.
-            run = context.run
-            run.operations += 1
-            if run.operations > run.most_operations:
-                raise context.refuse(expr.span, run.limits.too_long())
+            context.spend(1, expr.span)
             evident = context.reach is never and unreached.evident(expr, context)
             value = evident or _CHECKS[type(expr)](expr, context)
             if type(value) is GeneratorType:

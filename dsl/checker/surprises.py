@@ -53,7 +53,7 @@ def _picked(node: Node) -> Faces | None:
 
 class _Foresight:
     def __init__(self, nodes: Sequence[Node]) -> None:
-        self._nodes = list(ops.with_bodies(nodes))
+        self._nodes = ops.with_bodies(nodes)
         ranges = {faces for node in self._nodes for arg in node.args if (faces := arg.known(Faces))}
         self._edges = {
             int(edge) - step for r in ranges for edge in r.edges if abs(edge) != inf for step in (0, 1)

@@ -79,7 +79,7 @@ def option(context: Context, value: Value, span: Span, choice: Choice) -> Node:
 
 
 def add(context: Context, span: Span, left: Node, sign: str, right: Node) -> Node:
-    if right is ZERO or right.known(int) == 0:
+    if right.known(int) == 0:
         return left
     if sign == "+" and left.known(int) == 0:
         return right
@@ -181,7 +181,7 @@ def of_kind(context: Context, dice: Pool, kind: Kind, span: Span, shown: bool = 
 
 def size(context: Context, dice: Pool, span: Span) -> Node:
     if (known := dice.size) is not None:
-        return Node(ops.Constant(known, None, "count"))
+        return Node(ops.Constant(known, called="count"))
     if isinstance(dice.node.op, ops.Draw):
         return dice.node.args[0]
     if not isinstance(dice.node.op, ops.Keep):

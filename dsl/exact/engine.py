@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from operator import mul
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..diagnostics import Advice, DiceError, OddsLimitError, error
 from ..program.choosing import Rest
@@ -19,8 +20,6 @@ from .choices.solving import Solved
 from .graph import endless_places
 from .setting import Setting, Ties
 from .weights.factor import Factor
-
-T = TypeVar("T")
 
 _SAMPLING = Advice(
     "ask for less, allow more work with the limit odds_work, or get an estimate from a sample",
@@ -57,7 +56,8 @@ def exact_odds(
 
     The cells of a table pass one `shared`, so that dice which they have in common are worked out once.
     """
-    return _within(budget, program, lambda: _deepening(program, shapes, budget, shared))
+    with _within(budget, program):
+        return _deepening(program, shapes, budget, shared)
 
 
 def exact_mean(program: Program, shape: Shape, budget: Budget | None = None) -> Fraction | None:
@@ -83,15 +83,14 @@ def exact_mean(program: Program, shape: Shape, budget: Budget | None = None) -> 
 
 def best_play(program: Program, budget: Budget) -> list[Situations]:
     """What to choose in each situation, for each choice."""
-    nodes, goal = program.nodes, program.needed_goal
-    return _within(budget, program, lambda: _played(program, nodes, goal, budget, Ties.NAMED).situations())
+    with _within(budget, program):
+        return _played(program, program.nodes, program.needed_goal, budget, Ties.NAMED).situations()
 
 
 def worths(program: Program, rest: Rest, budget: Budget) -> tuple[dict[Any, Fraction], Any]:
     """The mean of the goal after each option of the choice that `rest` starts with, and the best option."""
-    return _within(
-        budget, program, lambda: _played(program, rest.nodes, rest.goal, budget, Ties.FREE).worths()
-    )
+    with _within(budget, program):
+        return _played(program, rest.nodes, rest.goal, budget, Ties.FREE).worths()
 
 
 def _played(program: Program, nodes: Sequence[Node], goal: Node, budget: Budget, ties: Ties) -> Solved:
@@ -100,10 +99,11 @@ def _played(program: Program, nodes: Sequence[Node], goal: Node, budget: Budget,
     return Attempts(nodes, program.limits.number).played(goal, [], program.names, setting)
 
 
-def _within(budget: Budget, program: Program, work: Callable[[], T]) -> T:
+@contextmanager
+def _within(budget: Budget, program: Program) -> Iterator[None]:
     budget.may_try = True
     try:
-        return work()
+        yield
     except OverBudget as over:
         limit = f"the limit of {budget.units:,} units of work"
         raise _out_of_reach(

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from math import prod
 from typing import Any
@@ -72,16 +72,11 @@ class Solver:
         self.setting = setting
         self.clusters: dict[Hashable, Any] = {}
         self.guesses: dict[Hashable, Any] = {}
-        self._plans: dict[Hashable, Any] = {}
-        self._checks: dict[Hashable, Any] = {}
+        self.plan = cache(self._plan)
+        self._checks = cache(self._unmet_checks)
 
     def forget_inputs(self) -> None:
         self.guesses.clear()
-
-    def plan(self, outputs: tuple[Node, ...], checks: tuple[Node, ...], averaged: Node | None) -> Plan:
-        key = outputs, checks, averaged
-        plan: Plan = _remembered(self._plans, key, partial(self._plan, *key))
-        return plan
 
     def _plan(self, outputs: tuple[Node, ...], checks: tuple[Node, ...], averaged: Node | None) -> Plan:
         self.setting.budget.spend(len(self.graph.nodes) / 4)
@@ -95,9 +90,7 @@ class Solver:
 
     def check(self, asked: Sequence[Node]) -> None:
         """Raise any error that a roll can reach, but for those that the questions about `asked` will meet."""
-        if not self.graph.fallible:
-            return
-        if checks := _remembered(self._checks, (*asked,), partial(self._unmet_checks, *asked)):
+        if checks := self._checks(*asked):
             _Pass(self, [], checks).answer()
 
     def joint(self, outputs: Sequence[Node], for_mean: bool = False) -> Factor:

@@ -6,6 +6,7 @@ A file is cut into its declarations here, so that one mistake does not hide thos
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from attrs import Factory, define
 from lark import Token
@@ -54,15 +55,14 @@ def pieces(span: Span, limits: Limits, is_file: bool, may_ask: bool = False) -> 
     source = span.source
     tokens = with_questions(with_keywords(_within_limits(span, limits, is_file)), is_file or may_ask)
     tokens = with_marks(tokens) if is_file else tokens
-    piece = Piece()
-    never_closed = _never_closed(tokens) if "\n" in source.text else set()
+    piece, never_closed = Piece(), cache(lambda: _never_closed(tokens))
     brackets: list[Token] = []
     for index, token in enumerate(tokens):
         if token.type == NEWLINE:
             ahead = [str(following.type) for following in tokens[index + 1 : index + 3]]
             starts_declaration = len(ahead) == 2 and ahead[0] in DECLARING and ahead[1] in _STARTS_OPERAND
             starts_declaration |= ahead[:1] in (["ODDS"], ["MARK"])
-            if brackets and ahead[:1] in (["DIE"], ["DECK"]) and id(brackets[0]) not in never_closed:
+            if brackets and ahead[:1] in (["DIE"], ["DECK"]) and id(brackets[0]) not in never_closed():
                 starts_declaration = False
             if not (is_file and starts_declaration):
                 if not piece.tokens or _continues(piece.tokens, ahead, brackets, is_file):

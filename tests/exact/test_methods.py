@@ -130,7 +130,13 @@ def test_sums_in_one_polynomial_agree_with_the_ring(source, monkeypatch):
 
 @pytest.mark.parametrize(
     "source",
-    ["explode(12d6)", "count(explode(40d4), 3..)", "explode(9d10, 9..)", "explode(2d20, 4..) + 30d6"],
+    [
+        "explode(12d6)",
+        "count(explode(40d4), 3..)",
+        "count(explode(9d10), 8..)",
+        "explode(9d10, 9..)",
+        "explode(2d20, 4..) + 30d6",
+    ],
 )
 def test_a_tail_that_is_never_worked_out_stays_within_the_tolerance(source, monkeypatch):
     short = odds(source)

@@ -6,7 +6,7 @@ A stage acts on each die alone. A gate needs all its dice at once: it keeps, can
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from math import comb
 from typing import Any, assert_never
 
@@ -183,10 +183,6 @@ def _by_face(held: Held) -> Counter[int]:
     return counts
 
 
-def _has_blanks(dice: Iterable[Die]) -> bool:
-    return any(None in die.kind.numbers for die in dice)
-
-
 class Network:
     """Builds the stages. What rolls nothing is built once, however often it is asked for."""
 
@@ -195,15 +191,20 @@ class Network:
         self.hands: dict[Deal, list[Stage]] = {}
         self.empty = Stage(size=0)
         self.gates: dict[Hashable, Gate] = {}
-        self.dice = 0
-        # Whether some face has no number, and so is not the same as any die that shows 0.
-        self.has_blanks = False
         self._stages: dict[Hashable, Stage] = {}
+
+    @property
+    def has_blanks(self) -> bool:
+        """Whether some face has no number, and so is not the same as any die that shows 0."""
+        held = (stage.args[0] for op, stage in self.sources if not isinstance(op, ops.Repeat))
+        kinds = (kind for one in held for kind in ([one] if isinstance(one, Kind) else [d.kind for d in one]))
+        return any(
+            None in kind.numbers for kind in (*kinds, *(card.kind for d in self.hands for card in d.cards))
+        )
 
     def hand(self, deal: Deal, size: int) -> Stage:
         if not size:
             return self.empty
-        self.has_blanks |= _has_blanks(deal.cards)
         self.hands.setdefault(deal, []).append(Stage(size=size))
         return self.hands[deal][-1]
 
@@ -218,9 +219,6 @@ class Network:
     def source(self, op: SourceOperation, size: int, *args: Any) -> Stage:
         if not size:
             return self.empty
-        self.dice += size
-        if not isinstance(op, ops.Repeat):
-            self.has_blanks |= None in args[0].numbers if isinstance(op, ops.Draw) else _has_blanks(args[0])
         self.sources.append((op, Stage(_PASS, args, size)))
         return self.sources[-1][1]
 

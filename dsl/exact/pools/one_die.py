@@ -20,6 +20,14 @@ from .network import Gate, SourceOperation, Stage
 _LUMPED_DRAWS = 400
 
 
+def _hits_and_misses(exploding: Faces, kind: Kind) -> tuple[list[int], list[int]]:
+    hits: list[int] = []
+    misses: list[int] = []
+    for face in kind.faces:
+        (hits if exploding.matches(kind.die(face)) else misses).append(face)
+    return hits, misses
+
+
 class Follower:
     """`tolerance` is the chance that explosions may leave unresolved. Each die has a share, and one is spare.
 
@@ -68,10 +76,7 @@ class Follower:
         if stage.lump and stage.lump(kind).explosions < inf:
             return None
         self.budget.spend(2 * len(kind.faces))
-        hits: list[Die] = []
-        misses: list[Die] = []
-        for die in map(kind.die, kind.faces):
-            (hits if stage.args[0].matches(die) else misses).append(die)
+        hits, misses = ([kind.die(face) for face in some] for some in _hits_and_misses(stage.args[0], kind))
         unit = self.only_totalled(stage)
         if not hits or not misses or (op.compounds and (unit is None or kind.numbers)):
             return None
@@ -104,11 +109,11 @@ class Follower:
 
     def faces_shown(self, effect: Effect) -> dict[int, int] | None:
         """The weight of each face, if a die always sends one to a gate, and does nothing else."""
+        if not effect.only_shows_a_face:
+            return None
         faces: dict[int, int] = {}
-        for (key, tokens), weight in effect.terms.items():
-            if key or len(tokens) != 1:
-                return None
-            face = self.tokens[tokens[0]][1].face
+        for (_, (token,)), weight in effect.terms.items():
+            face = self.tokens[token][1].face
             faces[face] = faces.get(face, 0) + weight
         return faces
 
@@ -233,8 +238,7 @@ class Follower:
         if key not in self._known:
             (faces, limit), sides, budget = stage.args, len(kind.faces), self.budget
             budget.spend(4 * sides)
-            hits = [face for face in kind.faces if faces.matches(kind.die(face))]
-            misses = [face for face in kind.faces if not faces.matches(kind.die(face))]
+            hits, misses = _hits_and_misses(faces, kind)
             hit = mixture([(effect(face, True), 1) for face in hits], sides, budget)
             miss = mixture([(effect(face, False), 1) for face in misses], sides, budget)
             depth = 1 if not hits else limit or self._depth(len(hits), sides)

@@ -208,7 +208,8 @@ class _Wiring:
         if not self._variables:
             return [], [1], 1
         setting, built = self._setting, self._network
-        follower = Follower(setting.budget, setting.tolerance, built.has_blanks, built.dice)
+        dice = sum(source.size or 0 for _, source in built.sources)
+        follower = Follower(setting.budget, setting.tolerance, built.has_blanks, dice)
         variables = len(self._variables)
         sizes: dict[int, int] = {}
         for hand in chain(*built.hands.values()):
