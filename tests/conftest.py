@@ -1,5 +1,13 @@
+import gc
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Many tests start the command, which would otherwise compile the whole package each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# As the command does.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -21,7 +21,8 @@ def is_followed(expr: tree.Expr, scope: Scope) -> bool:
     """False only for a call of a rule whose file marks its rolls, and that no follow-up comes after."""
     if not (rule := _called(expr, scope)) or not rule.ruleset.marks:
         return True
-    earlier = ((name, ruleset) for ruleset in scope.rulesets for mark in ruleset.marks for name in mark.after)
+    rulesets = scope.mentioning(rule.name.key)
+    earlier = ((name, ruleset) for ruleset in rulesets for mark in ruleset.marks for name in mark.after)
     return any(rule in _meant(*pair) for pair in earlier)
 
 

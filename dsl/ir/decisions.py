@@ -88,11 +88,7 @@ def continuation(
         later = list(place.nodes[place.nodes.index(place.at) :])
         if isinstance(loop := place.at.op, ops.Loop):
             ending = _later_rounds(copier, place.at, loop, nodes.append)
-            parts = {
-                node: node.op.index
-                for node in later
-                if isinstance(node.op, ops.Part) and node.args[0] is place.at
-            }
+            parts = ops.parts_of(place.at, later)
             copier.copies |= {part: ending(part, index) for part, index in parts.items()}
             later = [node for node in later[1:] if node not in parts]
         nodes += copier.copied(later)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import chain
 from operator import index, itemgetter
@@ -25,8 +24,11 @@ def _rising(dice: Dice) -> list[int]:
     return sorted(range(len(dice) - 1, -1, -1), key=heights.__getitem__)
 
 
-def _by_face(dice: Dice) -> Counter[int]:
-    return Counter([die.face for die in dice])
+def _by_face(dice: Dice) -> dict[int, int]:
+    counts: dict[int, int] = {}
+    for die in dice:
+        counts[die.face] = counts.get(die.face, 0) + 1
+    return counts
 
 
 def kept(keep: ops.Keep, dice: Dice, number: int) -> list[int]:
@@ -47,11 +49,13 @@ def rerolled(dice: Dice, faces: Faces, limit: int | None) -> list[int]:
 def difference_kept(difference: ops.PoolDifference, dice: Dice, against: Dice, *args: Datum) -> list[int]:
     """The positions that are left, in order."""
     ours, theirs = _by_face(dice), _by_face(against)
-    state, rising, left = 0, _rising(dice), []
+    state, left = 0, []
+    falling, start = _rising(dice)[::-1], 0
     for face in sorted(ours | theirs, reverse=True):
-        state, gone = difference.step(state, ours[face], theirs[face], *args)
-        falling = [rising.pop() for _ in range(ours[face])]
-        left += (falling[::-1] if difference.takes_lowest else falling)[gone:]
+        stop = start + ours.get(face, 0)
+        state, gone = difference.step(state, stop - start, theirs.get(face, 0), *args)
+        left += falling[start : stop - gone] if difference.takes_lowest else falling[start + gone : stop]
+        start = stop
     return sorted(left)
 
 

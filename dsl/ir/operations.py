@@ -305,6 +305,11 @@ class Loop(_Properties):
     carried: int
     draws = can_fail = True
 
+    @property
+    def state(self) -> tuple[Node, ...]:
+        """The inputs that each round gets from the one before."""
+        return self.body.inputs[: self.carried]
+
     @cached_property
     def parts(self) -> list[tuple[str, range]]:
         """Each field as the text has it, with its places in `fields`. An exact number has two."""
@@ -448,6 +453,11 @@ def with_bodies(nodes: Sequence[Node]) -> Sequence[Node]:
             every += with_bodies(node.op.body.nodes)
         every.append(node)
     return every
+
+
+def parts_of(loop: Node, nodes: Iterable[Node]) -> dict[Node, int]:
+    """The nodes that read a loop's fields, each with the place of its field."""
+    return {node: node.op.index for node in nodes if isinstance(node.op, Part) and node.args[0] is loop}
 
 
 def has_choice(nodes: Sequence[Node]) -> bool:

@@ -74,6 +74,10 @@ class Scope:
             found += [other for other in ruleset.used if other not in found]
         return found
 
+    def mentioning(self, key: str) -> Sequence[Ruleset]:
+        """The rulesets in reach, less some that cannot have the name in their text."""
+        return self.rulesets
+
     def spellings(self) -> Iterable[str]:
         return (symbols[0].name.text for symbols in self.visible.values())
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from functools import cache
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
 from ..diagnostics import DiceError, Source
 from ..limits import DEFAULT_LIMITS
 from ..syntax.parser import parse_file
-from .ruleset import Ruleset, Scope
+from .ruleset import Ruleset, Scope, Symbol
 
 SUFFIX = ".dice"
 
@@ -50,11 +52,33 @@ def ruleset(name: str) -> Ruleset:
     return _PARSED[name]
 
 
+@cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", _source(name).text.lower()))
+
+
 def declaring(key: str) -> list[str]:
     """The games that declare a name."""
-    return [name for name in names() if key in _source(name).text and ruleset(name).find(key)]
+    return [name for name in names() if key in _words(name) and ruleset(name).find(key)]
+
+
+class _DefaultScope(Scope):
+    """A game is parsed once a name is looked up that its text holds, so a plain roll parses none."""
+
+    def __init__(self) -> None:
+        pass
+
+    @cached_property
+    def used(self) -> Sequence[Ruleset]:  # type: ignore[override]
+        return list(map(ruleset, default_names()))
+
+    def mentioning(self, key: str) -> Sequence[Ruleset]:
+        return [ruleset(name) for name in default_names() if key in _words(name)]
+
+    def find(self, key: str) -> list[Symbol]:
+        return Scope(self.mentioning(key)).find(key)
 
 
 @cache
 def default_scope() -> Scope:
-    return Scope([ruleset(name) for name in default_names()])
+    return _DefaultScope()

@@ -217,7 +217,7 @@ class _Explainer:
         """The fields that it changed, and for the last round why it is the last."""
         if len(at) > 4:
             return []
-        before = [inner.value(slots, node) for node in loop.body.inputs[: loop.carried]]
+        before = [inner.value(slots, node) for node in loop.state]
         after, roots = [inner.value(slots, node) for node in loop.fields], []
         for name, places in loop.parts:
             first, last = places[0], places[-1]

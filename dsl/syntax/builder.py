@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from lark import Token, Transformer_NonRecursive, v_args
+from lark import Token, Transformer_NonRecursive
 
 from ..diagnostics import LimitError, Source, Span, error
 from ..limits import Limits
@@ -39,12 +39,21 @@ def with_value(block: tree.Block) -> tree.Block:
     return block
 
 
-@v_args(inline=True)
-class Builder(Transformer_NonRecursive[Token, Any]):
+class Building(Transformer_NonRecursive[Token, Any]):
+    """Calls a builder's method for each rule, with its parts as arguments. Its errors pass through."""
+
+    def __init__(self, builder: Builder) -> None:
+        super().__init__(visit_tokens=False)
+        self._builder = builder
+
+    def __default__(self, rule: str, parts: list[Any], _: object) -> Any:
+        return getattr(self._builder, rule)(*parts)
+
+
+class Builder:
     """`kept` are the names that a session's line may change."""
 
     def __init__(self, source: Source, limits: Limits, kept: Container[str] = ()) -> None:
-        super().__init__(visit_tokens=False)
         self.source, self._limits, self._kept = source, limits, kept
 
     def _span(self, first: Any, last: Any = None) -> Span:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from lark.exceptions import UnexpectedToken, VisitError
+from lark.exceptions import UnexpectedToken
 
 from ..diagnostics import Diagnostic, DiceError, LimitError, Source, Span, error
 from ..limits import Limits
 from . import tree
-from .builder import Builder, with_value
+from .builder import Builder, Building, with_value
 from .grammar import parser
 from .keywords import NEWLINE
 from .layout import Piece, pieces
@@ -114,7 +114,4 @@ def _build(builder: Builder, piece: Piece, start: str) -> Any:
             from . import parse_errors
 
             raise DiceError(parse_errors.explain(source, piece, index, unexpected.expected)) from None
-    try:
-        return builder.transform(result)
-    except VisitError as failure:
-        raise failure.orig_exc from None
+    return Building(builder).transform(result)

@@ -24,7 +24,7 @@ def _started():
     import dicewright.report.odds
 
     # The package binds its names on first use.
-    assert dicewright.odds and dicewright.load()
+    assert dicewright.odds and dicewright.load().main_rolls
     return dicewright
 
 

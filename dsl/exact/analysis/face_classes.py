@@ -143,7 +143,7 @@ class FaceClasses:
         if owner and isinstance(op := owner.op, ops.WithBody):
             leaving.add(op.body.result)
             if isinstance(op, ops.Loop):
-                inputs = zip(op.body.inputs[: op.carried], op.fields, strict=False)
+                inputs = zip(op.state, op.fields, strict=False)
                 leaving.update(field for given, field in inputs if given in liveness.live)
                 # A field of a round that is not the last is never seen.
                 if values.get(op.body.result) is not False:

@@ -55,10 +55,8 @@ class Liveness:
     @cached_property
     def fields(self) -> dict[Node, list[int]]:
         """For each loop, the fields that are read after it."""
-        parts = [node for node in self.nodes if isinstance(node.op, ops.Part)]
-        read = {(node.args[0], node.op.index) for node in parts if isinstance(node.op, ops.Part)}
         loops = (node for node in self.nodes if isinstance(node.op, ops.Loop))
-        return {loop: sorted(index for one, index in read if one is loop) for loop in loops}
+        return {loop: sorted({*ops.parts_of(loop, self.readers[loop]).values()}) for loop in loops}
 
     def _walk(self, nodes: Sequence[Node], owner: Node | None, is_in_loop: bool) -> None:
         for node in nodes:
@@ -86,7 +84,7 @@ class Liveness:
 
     def _enter(self, node: Node, op: ops.WithBody, is_in_loop: bool) -> None:
         if isinstance(op, ops.Loop):
-            for given, start, field in zip(op.body.inputs[: op.carried], node.args, op.fields, strict=False):
+            for given, start, field in zip(op.state, node.args, op.fields, strict=False):
                 self.feeds[given] = start, field
                 self.bounds.assume(given, self.assumed)
                 if isinstance(given.op, ops.Input) and given.op.kinds is not None:

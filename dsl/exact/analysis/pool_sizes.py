@@ -21,6 +21,11 @@ def has_limit(node: Node) -> bool:
     return isinstance(node.op, ops.Reroll) and not (node.args[3].is_constant and node.args[3].value is None)
 
 
+def is_gate(node: Node) -> bool:
+    """Whether it needs all the dice of a pool at once."""
+    return node.op.needs_whole_pool or has_limit(node)
+
+
 def known_size(pool: Node) -> int | None:
     """The number of its dice, if the text alone says that."""
     sizes: dict[Node, int | None] = {}

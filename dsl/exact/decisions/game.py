@@ -37,13 +37,17 @@ _NO_GOAL = Fault(
 )
 
 
-def _payoff(found: dict[Any, int], out_of: int, above: int, below: int) -> Payoff:
-    """A goal in a branch that is not taken has no value, and no choice asks for one."""
+def _sums(found: dict[Any, int], above: int, below: int) -> tuple[tuple[int, int], ...]:
+    """A goal's weighted numerators by denominator. In a branch that is not taken, it has none."""
     sums: dict[int, int] = defaultdict(int)
     for outcome, weight in found.items():
         sums[outcome[below] or 1] += (outcome[above] or 0) * weight
-    mean = sum((Fraction(total, over * out_of) for over, total in sums.items()), Fraction(0))
-    return Payoff(mean, Fraction(sum(found.values()), out_of))
+    return tuple(sums.items())
+
+
+def _payoff(sums: tuple[tuple[int, int], ...], resolved: int, out_of: int) -> Payoff:
+    mean = sum((Fraction(total, over * out_of) for over, total in sums), Fraction(0))
+    return Payoff(mean, Fraction(resolved, out_of))
 
 
 class TooManySituations(OverBudget):
@@ -98,7 +102,7 @@ class Game:
         return number
 
     def _explore(self) -> None:
-        budget, waves = self._context.budget, 0
+        budget, waves, payoff = self._context.budget, 0, cache(_payoff)
         self._number(self._segments[0], False, ())
         while self._waiting:
             waves += 1
@@ -120,7 +124,7 @@ class Game:
                 self._rows[state] = row, out_of
                 for aim, places in aims:
                     budget.spend(2 + len(found) * 0.2)
-                    self._payoffs[aim][state] = _payoff(found, out_of, *places)
+                    self._payoffs[aim][state] = payoff(_sums(found, *places), sum(found.values()), out_of)
 
     def _steps_of(self, segment: Segment) -> tuple[Transitions, Callable[[State], int]]:
         """What it gives for its inputs, and the state that each outcome leads to."""

@@ -49,7 +49,7 @@ class SolvedGame:
         self._sources = {copy: node for node, copy in self._lowering.own.items()}
         self._names = {copier.copy_of(node): name for node, name in reversed([*names.items()])}
         for loop in (node.op for node in self._liveness.nodes if isinstance(node.op, ops.Loop)):
-            carried = zip(loop.body.inputs[: loop.carried], loop.fields, loop.names, strict=False)
+            carried = zip(loop.state, loop.fields, loop.names, strict=False)
             self._names |= {node: name for *both, name in carried for node in both if name}
         self._names |= {
             self._lowering.own[n]: name for n, name in self._names.items() if n in self._lowering.own

@@ -18,7 +18,7 @@ from ...ir.operations import Node
 from ...values import Kind
 from ..analysis.liveness import Liveness
 from ..analysis.multiplicity import most_alike
-from ..analysis.pool_sizes import has_limit, keeps_size
+from ..analysis.pool_sizes import is_gate, keeps_size
 from ..base import tuning
 from ..base.context import OddsContext
 from ..base.method import Offer, Problem
@@ -45,7 +45,7 @@ class PoolGroup(Problem[Collection[Node]]):
 
     @cached_property
     def gates(self) -> list[Node]:
-        return [node for node in self.nodes if node.op.needs_whole_pool or has_limit(node)]
+        return list(filter(is_gate, self.nodes))
 
     @cached_property
     def draws(self) -> list[tuple[Node, int, int]]:
@@ -185,19 +185,19 @@ def _can_be_swept(group: PoolGroup) -> bool:
     changed: set[Node] = set()
     ways = {True, False}
     for node in group.nodes:
-        op, is_gate = node.op, node in group.gates
-        if is_gate and not changed.isdisjoint(node.args):
+        op = node.op
+        if is_gate(node) and not changed.isdisjoint(node.args):
             return False
         if isinstance(op, ops.Keep):
             ways &= {op.high} if node.args[0] in unsized else {True, False}
-        elif is_gate:
+        elif is_gate(node):
             ways &= {True, not op.either_way} if isinstance(op, ops.Fold | ops.PoolDifference) else {False}
         is_discard = isinstance(op, ops.Reroll) and node in group.liveness.decks
         if not isinstance(op, SizedJoin) and (
             not keeps_size(node) or is_discard or not unsized.isdisjoint(node.args)
         ):
             unsized.add(node)
-        if node.op.gives_pool and (is_gate or not ordered.isdisjoint(node.args)):
+        if node.op.gives_pool and (is_gate(node) or not ordered.isdisjoint(node.args)):
             ordered.add(node)
             if (
                 op.draws

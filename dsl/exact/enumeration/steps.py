@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
-from math import prod
 from typing import Any
 
 from ...ir import decisions, evaluation, operations as ops
@@ -69,12 +68,14 @@ class Steps:
     def _handfuls(self, hand: int, counts: Faces) -> list[int]:
         marks = self.hands.items[hand]
         decisions.check_count(self.hands.dice(hand), counts)
-        alike = Counter(marks)
-        self._budget.spend(8 + prod(count + 1 for count in alike.values()) * (1.2 + len(marks) / 10))
-        found: list[Marks] = [()]
-        for mark, count in alike.items():
-            found = [some + more for more in [(mark,) * n for n in range(count + 1)] for some in found]
         sizes = [counts.has(size) for size in range(len(marks) + 1)]
+        most = max(size for size, is_allowed in enumerate(sizes) if is_allowed)
+        found: list[Marks] = [()]
+        for mark, count in Counter(marks).items():
+            self._budget.spend(1 + len(found) * count * (1.2 + most / 10))
+            found += [
+                some + (mark,) * n for some in found for n in range(1, min(count, most - len(some)) + 1)
+            ]
         return sorted(
             [self.hands.number(some) for some in found if sizes[len(some)]],
             key=self._preference,

@@ -46,7 +46,7 @@ def _offer(query: Query, node: Node, draw: Node, deck: Kind) -> Offer[list[Facto
     # Its only fields are the total and the count of rounds.
     if not isinstance(loop, ops.Loop) or loop.carried != 2 or max(liveness.fields[node], default=0) > 1:
         return None
-    (given, counted, *_), total, start = loop.body.inputs, loop.fields[0], node.args[0].known(int)
+    (given, counted), total, start = loop.state, loop.fields[0], node.args[0].known(int)
     formula = formula_of(loop.body.result, loop.body.nodes)
     if (
         start is None
@@ -80,18 +80,12 @@ def _offer(query: Query, node: Node, draw: Node, deck: Kind) -> Offer[list[Facto
     odds = cache(partial(_passages, gains, target, start, way, budget))
     step = Node(RandomStep("first passage", lambda: (None, None), odds=odds), (), node.guard, node.site)
     replacements = {node: Replacement([step], step)}
-    for part in query.nodes:
-        if isinstance(part.op, ops.Part) and part.args[0] is node:
-            size = abs(start) + target + max(gains) + len(deck.faces)
-            item = Node(
-                Item("part", itemgetter(part.op.index % 2), partial(_always, size)), (step,), None, part.site
-            )
-            replacements[part] = Replacement([item], item)
+    size = abs(start) + target + max(gains) + len(deck.faces)
+    for part, at in ops.parts_of(node, query.nodes).items():
+        # Any further field is dead, so either value may stand for it.
+        item = Node(Item("part", itemgetter(min(at, 1)), lambda _: size), (step,), None, part.site)
+        replacements[part] = Replacement([item], item)
     return Offer(cost, lambda: query.solve_with(replacements))
-
-
-def _always(size: float, _: object) -> float:
-    return size
 
 
 def _passages(gains: Counter[int], target: int, start: int, way: int, budget: Budget) -> Weights:

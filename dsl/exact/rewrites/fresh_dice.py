@@ -10,7 +10,7 @@ from ...ir.operations import Node, constant
 from ...ir.primitives import COUNT
 from ...values import EVERY_FACE, Kind
 from ..analysis.liveness import SIZED
-from ..analysis.pool_sizes import has_limit, known_size
+from ..analysis.pool_sizes import has_limit, is_gate, known_size
 from ..analysis.query import Query, Replacement
 from ..base.method import Offer
 from ..base.operations import REROLLABLE, SizedJoin
@@ -30,10 +30,10 @@ def offer(query: Query) -> Offer[list[Factor]] | None:
     after_sorting: set[Node] = set()
     before_sorting: set[Node] = set()
     for node in query.outermost:
-        if node.is_pool and (_sorts(node) or not after_sorting.isdisjoint(node.args)):
+        if node.is_pool and (is_gate(node) or not after_sorting.isdisjoint(node.args)):
             after_sorting.add(node)
     for node in reversed(query.outermost):
-        if _sorts(node) or node in before_sorting:
+        if is_gate(node) or node in before_sorting:
             before_sorting.update(arg for arg in node.args if arg.is_pool)
     replacements = {}
     for node in filter(before_sorting.__contains__, after_sorting):
@@ -43,10 +43,6 @@ def offer(query: Query) -> Offer[list[Factor]] | None:
             if is_known and kind.faces and kind is not SIZED and not kind.is_deck:
                 replacements[node] = _drawn_anew(node, kind)
     return Offer(0, lambda: query.solve_with(replacements)) if replacements else None
-
-
-def _sorts(node: Node) -> bool:
-    return node.op.needs_whole_pool or has_limit(node)
 
 
 def _drawn_anew(node: Node, kind: Kind) -> Replacement:

@@ -17,8 +17,7 @@ def offer(query: Query) -> Offer[list[Factor]] | None:
     for node in query.outermost if ops.Loop in query.operations else ():
         if not isinstance(loop := node.op, ops.Loop) or ops.has_choice([node]):
             continue
-        carried = loop.body.inputs[: loop.carried]
-        if any(given.is_pool and given in query.liveness.live for given in carried) and (
+        if any(given.is_pool and given in query.liveness.live for given in loop.state) and (
             found := _unrolled(node, loop, query)
         ):
             return _offer(query, node, *found)
@@ -26,12 +25,8 @@ def offer(query: Query) -> Offer[list[Factor]] | None:
 
 
 def _offer(query: Query, node: Node, rounds: list[Node], fields: list[Node]) -> Offer[list[Factor]]:
-    parts = {
-        part: part.op.index for part in query.nodes if isinstance(part.op, ops.Part) and part.args[0] is node
-    }
-    replacements = {node: Replacement(rounds)} | {
-        part: Replacement((), fields[at]) for part, at in parts.items()
-    }
+    parts = {part: Replacement((), fields[at]) for part, at in ops.parts_of(node, query.nodes).items()}
+    replacements = {node: Replacement(rounds)} | parts
     return Offer(10 * len(rounds), lambda: query.solve_with(replacements))
 
 
@@ -47,7 +42,7 @@ def _unrolled(node: Node, loop: ops.Loop, query: Query) -> tuple[list[Node], lis
     for _ in range(tuning.MOST_UNROLLED_NODES // (len(own) + 1)):
         query.context.budget.spend(10 * len(own))
         copier = Copier(query.context.limits, arranged=guarded)
-        copier.copies.update(zip(body.inputs[: loop.carried], fields, strict=False))
+        copier.copies.update(zip(loop.state, fields, strict=False))
         rounds += copier.copied(body.nodes)
         fields, stops = list(map(copier.copy_of, loop.fields)), copier.copy_of(body.result).known(bool)
         if stops is not False:
