@@ -128,3 +128,9 @@ def test_an_option_that_is_a_little_worse_is_no_tie(worse):
     for other in ("total(d3!)", "3"):
         source = f"{{ again = choose([false, true]), goal = if again then {other} else {worse} }}.again"
         assert set(odds(source).outcomes) == {True}
+
+
+def test_cutting_explosions_off_makes_no_tie_of_large_goals():
+    # An exploding d3 has a mean of 3, and the lower of two (1 + 4/9 + 1/9) × 9/8. So the higher has 17/4.
+    goal = "if again then 1000000 * max(d3!, d3!) else 4249999.99999"
+    assert set(odds(f"{{ again = choose([false, true]), goal = {goal} }}.again").outcomes) == {True}
