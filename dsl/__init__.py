@@ -8,13 +8,17 @@ if TYPE_CHECKING:
     from .api.expression import Expression
     from .api.introspection import ParameterInfo, RuleInfo
     from .api.rules import Rules, compile, load, odds, odds_table, roll
+    from .api.sessions.public import Session
     from .api.studies import study
+    from .api.texts import check_text, load_text
     from .api.waiting import ChoiceNeeded, OptionInfo, WaitingRoll
     from .diagnostics import DiceError, InputError, LimitError, OddsLimitError, RuleError, TextError
     from .limits import Limits
+    from .play import Change
     from .report.odds import Odds, OddsTable
     from .report.policy import Policy
     from .report.roll import Roll
+    from .values import Sheet
 else:
 
     def __getattr__(name: str) -> object:
@@ -35,6 +39,10 @@ _HOMES = {
     **dict.fromkeys(("Rules", "compile", "load", "odds", "odds_table", "roll"), ".api.rules"),
     "Answers": ".api.answers",
     "study": ".api.studies",
+    "Session": ".api.sessions.public",
+    **dict.fromkeys(("check_text", "load_text"), ".api.texts"),
+    "Change": ".play",
+    "Sheet": ".values",
     **dict.fromkeys(
         ("DiceError", "InputError", "LimitError", "OddsLimitError", "RuleError", "TextError"), ".diagnostics"
     ),
@@ -48,6 +56,7 @@ _HOMES = {
 __all__ = [
     "Action",
     "Answers",
+    "Change",
     "ChoiceNeeded",
     "DiceError",
     "Expression",
@@ -64,10 +73,14 @@ __all__ = [
     "RuleError",
     "RuleInfo",
     "Rules",
+    "Session",
+    "Sheet",
     "TextError",
     "WaitingRoll",
+    "check_text",
     "compile",
     "load",
+    "load_text",
     "odds",
     "odds_table",
     "roll",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
@@ -49,3 +50,20 @@ def which_field(name: str, fields: Collection[str]) -> str:
 
 def plural(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if fold(noun)[:1] in 'aeio' else 'a'} {noun}"
+
+
+def as_name(text: str) -> str:
+    """The name by which a member of a list is found: "First aid kit" is first_aid_kit."""
+    name = re.sub(r"\W+", "_", fold(text)).strip("_")
+    return name if is_name(name) else f"_{name}"
+
+
+def label(name: str) -> str:
+    """A name as a player reads it."""
+    words = name.replace("_", " ").strip()
+    # Two letters are initials, as in HP.
+    return words.upper() if len(words) == 2 else words[:1].upper() + words[1:]

@@ -10,7 +10,7 @@ from itertools import product
 from math import inf
 from typing import Any, ClassVar, Union
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from .names import fold
 
@@ -54,6 +54,7 @@ class Kind:
     """A kind of die or a deck, of the `ruleset` that declares it. A face is listed as often as it occurs.
 
     With symbols, `faces` are places from 1 in `symbols`, and in `numbers` if some faces have a number too.
+    Dice that were made for a sheet have its name and number as their `owner`.
     """
 
     IN_A_BLOCK: ClassVar[str] = "#"
@@ -64,6 +65,11 @@ class Kind:
     ruleset: str = ""
     numbers: tuple[int | None, ...] = ()
     is_deck: bool = False
+    owner: tuple[str, int] | None = None
+
+    @cached_property
+    def unowned(self) -> Kind:
+        return evolve(self, owner=None) if self.owner else self
 
     @property
     def is_symbolic(self) -> bool:
@@ -100,10 +106,10 @@ class Kind:
         return min(self.faces), max(self.faces)
 
     @cached_property
-    def rank(self) -> tuple[int, str, str, tuple[int, ...]]:
+    def rank(self) -> tuple[Any, ...]:
         """Between equal faces, the die of higher rank counts as the higher."""
         spelled = self.ends if isinstance(self.faces, range) else tuple(self.faces)
-        return len(self.faces), fold(self.name), self.ruleset, spelled
+        return len(self.faces), fold(self.name), self.ruleset, spelled, self.owner or ()
 
     @cached_property
     def dice(self) -> tuple[Die, ...]:
@@ -277,6 +283,49 @@ class Record(dict[str, Any]):
         return hash(frozenset(self.items()))
 
 
+class Sheet(Record):
+    """A character, item or unit at one moment: its `name`, then its entries, then what is `derived` from
+    them.
+
+    Two with one `id` are the same character. `kind` and `ruleset` say which sheet it is of.
+    """
+
+    def __init__(
+        self, entries: Any = (), kind: str = "", ruleset: str = "", id: str = "", derived: Iterable[str] = ()
+    ) -> None:
+        super().__init__(entries)
+        self.kind, self.ruleset, self.id, self.derived = kind, ruleset, id, frozenset(derived)
+
+    @property
+    def name(self) -> str:
+        return str(self["name"])
+
+    @property
+    def entries(self) -> dict[str, Any]:
+        """With the name, but without what is worked out."""
+        return {name: value for name, value in self.items() if name not in self.derived}
+
+    def having(self, entries: Any) -> Sheet:
+        """The same character with other entries."""
+        return Sheet(entries, self.kind, self.ruleset, self.id)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as JSON or a database can hold it. `Rules.sheet` takes it back."""
+
+        def data(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return list(map(data, value))
+            return (
+                value.to_dict()
+                if isinstance(value, Sheet)
+                else spell(value)
+                if type(value) is Fraction
+                else value
+            )
+
+        return {name: data(value) for name, value in self.entries.items()}
+
+
 Result = Union[Datum, PoolResult, Record, "tuple[Result, ...]"]
 
 
@@ -293,6 +342,8 @@ def plain(value: Any) -> Any:
             return plain(value.symbols) if value.kind.is_symbolic else value.face
         case tuple():
             return tuple(map(plain, value))
+        case Sheet():
+            return value
         case dict():
             return Record((name, plain(item)) for name, item in value.items())
     return str(value)
@@ -328,6 +379,8 @@ def spell(value: Any) -> str:
             return _decimal(value)
         case tuple():
             return f"[{', '.join(map(spell, value))}]"
+        case Sheet():
+            return value.name
         case dict():
             return "{ " + ", ".join(f"{name} = {spell(item)}" for name, item in value.items()) + " }"
     return str(value)

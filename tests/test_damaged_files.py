@@ -9,7 +9,7 @@ import pytest
 
 import dicewright
 from dicewright import DiceError, Limits, Roll
-from dicewright.api.sessions.session import Session
+from dicewright.api.sessions.session import LiveSession
 from dicewright.storage import session_format
 from support.damage import damaged
 
@@ -37,7 +37,7 @@ def use_waiting_roll(text):
 
 
 def use_session(text):
-    session = Session(session_format.load(text), seed=1, limits=LIMITS)
+    session = LiveSession(session_format.load(text), seed=1, limits=LIMITS)
     for line in ("log", "yes", "push(last)", "undo", "undo", "last", "1d6"):
         with suppress(DiceError):
             session.run(line)

@@ -1,170 +1,208 @@
-"""Main rolls and follow-ups: what an interface shows as a form or a button."""
+"""Main rolls, follow-ups and steps: what an interface shows as a form or a button."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from ..checker import lookup
-from ..checker.emit.context import Context, Run
-from ..checker.goals import RESULT_IN_WORDS
-from ..checker.marks import LAST, RESULT
-from ..diagnostics import DiceError, TextError, error
-from ..ir.results import RecordShape
+from attrs import asdict, evolve
+
+from ..checker.compiler import compile_tree
+from ..checker.figures import Figures
+from ..checker.follow_ups import called_by, meant
+from ..checker.resuming import LAST
+from ..diagnostics import DiceError, Source, Span, TextError, error, shorten
+from ..exact.base.budget import Budget
+from ..ir.operations import Node
 from ..library.ruleset import Ruleset, Scope, Symbol
 from ..limits import DEFAULT_LIMITS, Limits
-from ..report import figures
+from ..play import Change, OpenRoll, StepOffer, sheets_in
+from ..report import previews, sheet_text
 from ..report.odds import Odds
-from ..report.roll import Roll
+from ..report.roll import Roll, kept_of, result_of
 from ..syntax import tree
-from ..values import spell
-from .calling import called, matched
-from .expression import Expression, program_of
+from ..values import Sheet
+from .calling import called, matched, step_called
+from .expression import Expression, parts_of
 from .inputs import parse, results
 from .introspection import ParameterInfo, name_in, parameters_of
-
-_IN_A_FORM = ("int", "bool", "choice")
+from .playing import continued
 
 
 class Action:
-    """A main roll, or a follow-up to one earlier roll. Its methods take values for its `parameters`."""
+    """A main roll, or a follow-up or a step of one earlier roll.
+
+    Its methods take values for its `parameters`.
+    """
 
     def __init__(self, marked: Marked, earlier: Roll | None = None) -> None:
-        self._marked = marked
-        self._earlier = {} if earlier is None else {marked.parameters[0]: earlier}
+        self._marked, self._earlier = marked, earlier
         mark, symbol = marked.mark, marked.symbol
         self.name = name_in(marked.scope, symbol)
-        self.ruleset = symbol.ruleset.name
+        self.ruleset = marked.ruleset.name
         self.label = mark.label or symbol.name.text.replace("_", " ").capitalize()
         self.help = mark.doc or symbol.declaration.doc
         self.parameters = marked.asked
+        self.is_step = False
 
     def call(self, /, *by_position: Any, **by_name: Any) -> Expression:
         """The roll, ready to make."""
-        return self._called(matched(self.name, self.parameters, by_position, by_name))
+        marked, arguments = self._marked, matched(self.name, self.parameters, by_position, by_name)
+        earlier = {marked.parameters[0]: self._earlier} if self._earlier else {}
+        return called(marked.symbol, {**earlier, **arguments}, marked.scope, marked.limits)
 
     def odds(self, /, *by_position: Any, **by_name: Any) -> Odds | None:
         """The odds of what the ruleset says matters, by field; None if it names nothing."""
-        return self._odds_of(self._marked.mark.odds, by_position, by_name)
+        return self._odds_of(self._figures("odds"), self.call(*by_position, **by_name))
 
     def cost(self, /, *by_position: Any, **by_name: Any) -> Odds | None:
         """The odds of what it costs, by field; None if it is free."""
-        return self._odds_of(self._marked.mark.cost, by_position, by_name)
+        return self._odds_of(self._figures("cost"), self.call(*by_position, **by_name))
+
+    def changes(self, /, *by_position: Any, **by_name: Any) -> tuple[Change, ...]:
+        """What it may do to the numbers on sheets. Each `after` is a mean."""
+        from ..exact.engine import exact_odds
+
+        expr, scope, limits, values = parts_of(self.call(*by_position, **by_name))
+        program = continued(compile_tree(Figures(expr.span, expr, (), scope), scope, limits, values))
+        numbers = [
+            (one, before)
+            for one in program.changes
+            if isinstance(one.before, Node) and type(before := one.before.value) is int
+        ]
+        answers = (
+            exact_odds(program, [one.after for one, _ in numbers], Budget(limits.odds_work))
+            if numbers
+            else []
+        )
+        found = []
+        for (one, before), (weights, _) in zip(numbers, answers, strict=True):
+            mean = Fraction(sum(value * weight for value, weight in weights.items()), sum(weights.values()))
+            sheet = one.sheet
+            found += [
+                Change(sheet.name, one.entry, before, mean, sheet.id or hex(id(sheet)), one.is_member)
+            ] * (mean != before)
+        return tuple(found)
 
     def preview(self, /, *by_position: Any, **by_name: Any) -> str:
         """Its odds and cost in a few words, as for a button: "success 42%; costs 1 luck"."""
         odds, cost = self.odds(*by_position, **by_name), self.cost(*by_position, **by_name)
-        gains = ", ".join(_gain(name.replace("_", " "), found) for name, found in _each(odds))
-        paid = [(name, found) for name, found in _each(cost) if any(found.outcomes)]
-        costs = ", ".join(_price(name.replace("_", " "), found) for name, found in paid)
-        return "; ".join(filter(None, [gains, costs and f"costs {costs}"]))
+        changes = sheet_text.mean_changes(self.changes(*by_position, **by_name))
+        return previews.preview(odds, None if changes else cost, changes)
 
-    def _called(self, arguments: Mapping[ParameterInfo, Any]) -> Expression:
-        marked = self._marked
-        return called(marked.symbol, {**self._earlier, **arguments}, marked.scope, marked.limits)
+    def _figures(self, which: str) -> tuple[Sequence[tree.Field], Scope]:
+        return getattr(self._marked.mark, which), self._marked.ruleset
 
-    def _odds_of(self, wanted: Sequence[tree.Field], by_position: Any, by_name: Any) -> Odds | None:
-        marked, arguments = self._marked, matched(self.name, self.parameters, by_position, by_name)
-        # A wrong argument is reported here, in the call as a player would type it.
-        expression = self._called(arguments)
+    def _odds_of(self, figures: tuple[Sequence[tree.Field], Scope], roll: Expression) -> Odds | None:
+        (wanted, ruleset), (expr, scope, limits, values) = figures, parts_of(roll)
         if not wanted:
             return None
-        span, result = marked.mark.span, tree.Name(marked.mark.span, RESULT)
-        has_fields = isinstance(program_of(expression).result, RecordShape)
-        block = tree.Block(span, (tree.Include(span, result),) * has_fields, _record(wanted))
-        values = self._values(arguments)
-        if any(aim.words == RESULT_IN_WORDS for aim in program_of(expression).goals.values()):
-            # The play is toward the rule's result, whatever is shown of it.
-            played = (
-                tree.Field(span, result, values[RESULT]),
-                tree.Field(span, tree.Name(span, "goal"), result),
-            )
-            values[RESULT] = tree.Access(span, tree.Block(span, played, None), result)
-        return Expression(expression.source, block, marked.ruleset, marked.limits, values).odds()
-
-    def _values(self, arguments: Mapping[ParameterInfo, Any]) -> dict[str, Any]:
-        """`last`, and `result` as the call, in words that the mark's own file can read."""
-        mark, span = self._marked.mark, self._marked.mark.span
-        given = [tree.Argument(None, tree.Name(span, LAST)) for _ in self._earlier]
-        for parameter, value in arguments.items():
-            text = f'"{value}"' if isinstance(value, str) else spell(value)
-            given.append(tree.Argument(tree.Name(span, parameter.name), parse(text, self._marked.limits)))
-        earlier = results(dict(zip([LAST], self._earlier.values(), strict=False)))
-        return {**earlier, RESULT: tree.Call(span, mark.rule, tuple(given))}
+        values = {**results({LAST: self._earlier} if self._earlier else {}), **values}
+        return Expression(
+            roll.source, Figures(expr.span, expr, tuple(wanted), ruleset), scope, limits, values
+        ).odds()
 
     def __repr__(self) -> str:
         return f"<Action {self.label!r}: {self.name}>"
+
+
+class _StepAction(Action):
+    """Its odds are those that its roll's mark names, and its cost is what it adds to that roll's."""
+
+    def __init__(
+        self,
+        offer: StepOffer,
+        roll: Roll,
+        sheets: Sequence[Sheet],
+        marked: Marked | None,
+        scope: Scope,
+        limits: Limits,
+    ) -> None:
+        self._earlier, self._mark, self._scope, self._limits = roll, marked, scope, limits
+        # The nearest copy of a sheet counts.
+        self._values = {LAST: roll} | ({"sheets_now": list(sheets)} if sheets else {})
+        self.name, self.label, self.help, self.is_step = offer.name, offer.label, offer.help, True
+        self.ruleset = marked.ruleset.name if marked else ""
+        self.parameters = tuple(
+            ParameterInfo(**asdict(one, recurse=False), required=False) for one in offer.parameters
+        )
+
+    def call(self, /, *by_position: Any, **by_name: Any) -> Expression:
+        arguments = matched(self.name, self.parameters, by_position, by_name)
+        return step_called(self.name, arguments, self._values, self._scope, self._limits)
+
+    def _figures(self, which: str) -> tuple[Sequence[tree.Field], Scope]:
+        assert self._earlier
+        marked, roll = self._mark, self._earlier
+        wanted = getattr(marked.mark, which) if marked else ()
+        if which == "odds" and not wanted:
+            name = _headline(result_of(roll))
+            wanted = [tree.Field(one.span, one, one) for one in map(_name, filter(None, [name]))]
+        if which == "cost" and marked and wanted:
+            paid = marked.read(wanted, roll)
+            wanted = [_less(field, paid[field.name.text]) for field in wanted]
+        return wanted, marked.ruleset if marked else self._scope
+
+
+def _headline(result: Any) -> str | None:
+    if not isinstance(result, Mapping):
+        return None if isinstance(result, tuple) else "result"
+    return next((name for name in sheet_text.HEADLINES[::-1] if name in result), None)
+
+
+def _name(text: str) -> tree.Name:
+    return tree.Name(Span(Source(text), 0, len(text)), text)
+
+
+def _less(field: tree.Field, paid: Any) -> tree.Field:
+    if type(paid) is not int or not paid:
+        return field
+    term = tree.Term(field.span, "-", tree.Number(field.span, paid))
+    return evolve(field, value=tree.Sum(field.span, tree.Group(field.span, field.value), (term,)))
 
 
 def symbol_of(action: Action) -> Symbol:
     return action._marked.symbol
 
 
-def _record(fields: Sequence[tree.Field]) -> tree.Block:
-    return tree.Block(fields[0].span, tuple(fields), None)
-
-
-def _each(odds: Odds | None) -> Iterator[tuple[str, Odds]]:
-    return ((name, odds[name]) for name in odds.fields) if odds else iter(())
-
-
-def _chance(odds: Odds, outcome: Any) -> str:
-    return figures.percent(odds.outcomes.get(outcome, Fraction(0)), bool(odds.unresolved), digits=0)
-
-
-def _amount(odds: Odds) -> str | None:
-    """A sure number as it is, and any other as its mean."""
-    first = next(iter(odds.outcomes))
-    if odds.mean is None:
-        return None
-    return spell(first) if len(odds.outcomes) == 1 else f"~{figures.decimal(odds.mean, 1)}"
-
-
-def _gain(name: str, odds: Odds) -> str:
-    if amount := _amount(odds):
-        return f"{name} {amount}"
-    if type(next(iter(odds.outcomes))) is bool:
-        return f"{name} {_chance(odds, True)}"
-    words = {outcome: spell(outcome).replace("_", " ") for outcome in odds.outcomes}
-    return ", ".join(f"{word} {_chance(odds, outcome)}" for outcome, word in words.items())
-
-
-def _price(name: str, odds: Odds) -> str:
-    return f"{amount} {name}" if (amount := _amount(odds)) else _gain(name, odds)
-
-
 class Marked:
-    """A mark, with the rules that it names."""
+    """A mark, with the rules that it names, or the house rules that replace them."""
 
     def __init__(self, mark: tree.Mark, ruleset: Ruleset, scope: Scope, limits: Limits) -> None:
         self.mark, self.ruleset, self.scope, self.limits = mark, ruleset, scope, limits
-        (self.symbol,) = _meant(mark.rule, ruleset)
-        self.after = {symbol for name in mark.after for symbol in _meant(name, ruleset)}
+        (self.symbol,) = meant(mark.rule, ruleset, scope)
+        self.after = {symbol for name in mark.after for symbol in meant(name, ruleset, scope)}
 
     @cached_property
     def parameters(self) -> tuple[ParameterInfo, ...]:
-        return parameters_of(self.symbol, self.limits)
+        return parameters_of(self.symbol, self.scope, self.limits)
 
     @cached_property
     def asked(self) -> tuple[ParameterInfo, ...]:
-        return tuple(one for one in self.parameters[bool(self.after) :] if one.type in _IN_A_FORM)
+        return tuple(
+            one
+            for one in self.parameters[bool(self.after) :]
+            if one.type in ("int", "bool", "choice") or one.sheet or (one.type == "pool" and one.required)
+        )
+
+    def read(self, fields: Sequence[tree.Field], roll: Roll) -> Any:
+        """Some figures of a finished roll, which is `last` to them too."""
+        asked = Figures(self.mark.span, tree.Name(self.mark.span, LAST), tuple(fields), self.ruleset)
+        return result_of(
+            Expression(LAST, asked, self.scope, self.limits, {LAST: result_of(roll)}).roll(dice=())
+        )
 
     def is_on_offer(self, roll: Roll) -> bool:
         if not (when := self.mark.when):
             return True
         try:
-            test = Expression(when.span.text, when, self.ruleset, self.limits, results({LAST: roll}))
+            return bool(self.read([tree.Field(when.span, _name("when"), when)], roll)["when"])
         except TextError:
             # The file is checked, so this roll was saved under rules that gave it other fields.
             return False
-        return bool(test.roll(dice=()).value)
-
-
-def _meant(name: tree.Expr, scope: Scope) -> list[Symbol]:
-    return lookup.candidates(Context(Run(DEFAULT_LIMITS), scope), name)
 
 
 def marks_in(scope: Scope, limits: Limits) -> list[Marked]:
@@ -173,26 +211,46 @@ def marks_in(scope: Scope, limits: Limits) -> list[Marked]:
     for ruleset in scope.rulesets:
         for mark in ruleset.marks:
             marked = Marked(mark, ruleset, scope, limits)
-            if marked.symbol in scope.find(marked.symbol.name.key):
+            is_rule = isinstance(marked.symbol.declaration, tree.Rule)
+            if is_rule and marked.symbol in meant(marked.symbol.name, scope, scope):
                 nearest.setdefault((marked.symbol, bool(mark.after)), marked)
     return list(nearest.values())
 
 
-def follow_ups(roll: Roll, marks: Sequence[Marked], scope: Scope) -> tuple[Action, ...]:
+def follow_ups(
+    roll: Roll, sheets: Iterable[Sheet], marks: Sequence[Marked], scope: Scope, limits: Limits
+) -> tuple[Action, ...]:
+    """Its steps come first."""
     if not isinstance(roll, Roll):
         raise error(f"follow-ups come after a Roll, not {type(roll).__name__}")
+    now = list(sheets) if isinstance(sheets, Iterable) and not isinstance(sheets, Sheet) else [sheets]
+    if not all(isinstance(one, Sheet) for one in now):
+        raise error("sheets are a list of Sheets", help="Rules.sheet makes one")
+    made_by, kept = _rule_of(roll, scope), kept_of(roll)
+    offers = kept.offers if isinstance(kept, OpenRoll) else ()
+    own, given = sheets_in(kept), sheets_in(now)
+    missed = {(one.kind, one.name) for id, one in own.items() if id not in given}
+    for one in (one for one in now if offers and one.id not in own and (one.kind, one.name) in missed):
+        hint = "to make the same character again, give Rules.sheet the same id"
+        raise error(
+            f"this {shorten(one.name or one.kind)} is not the one that rolled, and would not pay", help=hint
+        )
+    return (
+        *(_StepAction(offer, roll, now, mark_of(roll, marks, scope), scope, limits) for offer in offers),
+        *(Action(one, roll) for one in marks if made_by in one.after and one.is_on_offer(roll)),
+    )
+
+
+def mark_of(roll: Roll, marks: Sequence[Marked], scope: Scope) -> Marked | None:
     made_by = _rule_of(roll, scope)
-    return tuple(Action(one, roll) for one in marks if made_by in one.after and one.is_on_offer(roll))
+    return min((one for one in marks if one.symbol is made_by), key=lambda one: bool(one.after), default=None)
 
 
 def _rule_of(roll: Roll, scope: Scope) -> Symbol | None:
     """The rule whose result it is. Its text says so, which is why a saved roll knows too."""
+    kept = kept_of(roll)
     with suppress(DiceError):
-        block = parse(roll.source, DEFAULT_LIMITS)
-        call = block.result
-        while isinstance(call, tree.Group):
-            call = call.inner
-        if isinstance(call, tree.Call) and len(found := _meant(call.callee, scope)) == 1:
-            own = block.declarations if isinstance(block, tree.TypedText) else ()
-            return None if any(item.name.key == found[0].name.key for item in own) else found[0]
+        return called_by(
+            parse(kept.origin if isinstance(kept, OpenRoll) else roll.source, DEFAULT_LIMITS), scope
+        )
     return None

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..checker.marks import LAST
-from ..diagnostics import RuleError, error, shorten
+from attrs import evolve
+
+from ..checker.follow_ups import meant
+from ..checker.resuming import LAST
+from ..diagnostics import RuleError, Source, Span, error, shorten
 from ..library.ruleset import Scope, Symbol
 from ..limits import Limits
-from ..names import did_you_mean, fold, listing, plural
+from ..names import as_name, did_you_mean, fold, listing, plural
+from ..play import SourceText
 from ..report.roll import Roll
 from ..syntax import tree
-from ..values import Option, spell
+from ..values import Option, Sheet, spell
 from .expression import Expression
 from .inputs import parse, results
 from .introspection import ParameterInfo, name_in, rule_symbols
@@ -29,7 +34,8 @@ def find_rule(name: str, scope: Scope) -> Symbol:
     if not isinstance(name, str):
         raise error(f"a rule's name is text, not {type(name).__name__}")
     owner, _, key = fold(name).rpartition(".")
-    found = [one for one in scope.find(key) if isinstance(one.declaration, tree.Rule)]
+    named = scope.find(key) if owner else meant(tree.Name(Span(Source(key), 0, 0), key), scope, scope)
+    found = [one for one in named if isinstance(one.declaration, tree.Rule)]
     found = [symbol for symbol in found if owner in ("", symbol.ruleset.key)]
     if len(found) > 1:
         hint = f"write {listing((name_in(scope, symbol) for symbol in found), 'or')}"
@@ -63,7 +69,11 @@ def matched(
 
 
 def _checked(rule: str, parameter: ParameterInfo, value: Any) -> Any:
-    if parameter.type not in _SORTS or isinstance(value, Expression | Roll):
+    if parameter.sheet and isinstance(value, Mapping) and not isinstance(value, Sheet):
+        return Sheet(value, parameter.sheet)
+    if parameter.sheet and isinstance(value, list | tuple):
+        return [_checked(rule, parameter, one) for one in value]
+    if parameter.type not in _SORTS or isinstance(value, Expression | Roll | SourceText):
         return value
     sort, words = _SORTS[parameter.type]
     if not isinstance(value, sort) or (sort is int and isinstance(value, bool)):
@@ -81,15 +91,22 @@ def called(
     symbol: Symbol, arguments: Mapping[ParameterInfo, Any], scope: Scope, limits: Limits
 ) -> Expression:
     values: dict[str, Any] = {}
-    written = []
-    for parameter, value in arguments.items():
+
+    def written(parameter: ParameterInfo, value: Any) -> str:
+        if parameter.type == "list" and isinstance(value, list):
+            return f"[{', '.join(written(evolve(parameter, type='any'), one) for one in value)}]"
         if (text := _literal(parameter, value, scope, limits)) is None:
-            text = _free_name(LAST if isinstance(value, Roll) else parameter.name, values, scope)
-            values[text] = value
-        written.append(
-            text if text == LAST and _is_first(symbol, parameter) else f"{parameter.name} = {text}"
-        )
-    source = f"{name_in(scope, symbol)}({', '.join(written)})"
+            own = isinstance(value, Sheet) and str(value.get("name") or "")
+            wanted = LAST if isinstance(value, Roll) else as_name(own) if own else parameter.name
+            values[text := _free_name(wanted, values, scope)] = value
+        return text
+
+    texts = ((parameter, written(parameter, value)) for parameter, value in arguments.items())
+    parts = [
+        text if text == LAST and _is_first(symbol, parameter) else f"{parameter.name} = {text}"
+        for parameter, text in texts
+    ]
+    source = f"{name_in(scope, symbol)}({', '.join(parts)})"
     return Expression(source, parse(source, limits), scope, limits, results(values))
 
 
@@ -114,6 +131,12 @@ def _literal(parameter: ParameterInfo, value: Any, scope: Scope, limits: Limits)
                 if isinstance(only, Option) and only.choice.values == parameter.choices
                 else f'"{value}"'
             )
+        case SourceText():
+            return value.text
+        case str() if parameter.type == "pool":
+            return _literal(
+                parameter, Expression(value, parse(value, limits), scope, limits, {}), scope, limits
+            )
         case Expression() if value._values:
             hint = "roll it first, and give the roll"
             raise error(f"the expression for {parameter.name} has values of its own", help=hint)
@@ -128,3 +151,16 @@ def _free_name(name: str, taken: Mapping[str, Any], scope: Scope) -> str:
     while fold(name) in map(fold, taken) or scope.find(fold(name)):
         name += "_"
     return name
+
+
+def step_called(
+    name: str, arguments: Mapping[ParameterInfo, Any], values: Mapping[str, Any], scope: Scope, limits: Limits
+) -> Expression:
+    """`values` has the roll as `last`."""
+
+    def literal(value: Any) -> str:
+        return '"' + re.sub(r'["\\{“”]', r"\\\g<0>", value) + '"' if isinstance(value, str) else spell(value)
+
+    written = (f"{one.name} = {literal(value)}" for one, value in arguments.items())
+    source = f"{name}({', '.join([LAST, *written])})"
+    return Expression(source, parse(source, limits), scope, limits, results(values))

@@ -13,7 +13,7 @@ from ..checker.loader import Loader, Target
 from ..diagnostics import Diagnostic, DiceError, Fix
 from ..exact.base.budget import Progress
 from ..library.ruleset import Ruleset
-from ..limits import DEFAULT_LIMITS
+from ..limits import DEFAULT_LIMITS, Limits
 from ..report.tables import View
 from ..upgrade import upgraded
 from . import studies
@@ -40,31 +40,32 @@ class Checked:
 
 
 def checked(
-    target: Target, unsaved: Mapping[Path, str] | None = None, progress: Progress | None = None
+    target: Target,
+    unsaved: Mapping[Path, str] | None = None,
+    progress: Progress | None = None,
+    loader: Loader | None = None,
 ) -> Checked:
-    loader = Loader(DEFAULT_LIMITS, unsaved)
-    ruleset = loader.target(target)
-    errors = check_ruleset(ruleset, DEFAULT_LIMITS) if ruleset and ruleset.source.shipped else loader.problems
-    if not ruleset or (errors := errors or check_questions(ruleset, DEFAULT_LIMITS)):
+    loader = loader or Loader(DEFAULT_LIMITS, unsaved)
+    ruleset, limits = loader.target(target), loader.limits
+    errors = check_ruleset(ruleset, limits) if ruleset and ruleset.source.shipped else loader.problems
+    if not ruleset or (errors := errors or check_questions(ruleset, limits)):
         return Checked(ruleset, errors)
-    if ruleset.questions and (errors := ambiguities(studies.in_ruleset(ruleset))):
+    if ruleset.questions and (errors := ambiguities(studies.in_ruleset(ruleset), limits)):
         return Checked(ruleset, errors)
     examples = []
-    for failed in failures(ruleset, DEFAULT_LIMITS):
+    for failed in failures(ruleset, limits):
         examples.append(failed)
         if progress:
             progress(len(examples) / len(ruleset.examples))
-    return Checked(ruleset, [], examples, missing_rows(ruleset, DEFAULT_LIMITS))
+    return Checked(ruleset, [], examples, missing_rows(ruleset, limits))
 
 
-def ambiguities(asked: studies.Asked) -> list[Diagnostic]:
+def ambiguities(asked: studies.Asked, limits: Limits = DEFAULT_LIMITS) -> list[Diagnostic]:
     """Those that show once each question has the values that it goes through. Nothing is answered."""
     found: list[Diagnostic] = []
     for text in [evolve(asked.text, questions=(one,)) for one in asked.text.questions] or [asked.text]:
         try:
-            studies.answer_all(
-                evolve(asked, text=text), DEFAULT_LIMITS, {}, Question(is_only_checked=True), View()
-            )
+            studies.answer_all(evolve(asked, text=text), limits, {}, Question(is_only_checked=True), View())
         except DiceError as refused:
             found += (one for one in refused.diagnostics if one.fixes)
     return found

@@ -43,7 +43,10 @@ def _at(example: tree.Example, problem: Diagnostic) -> Diagnostic:
 
 def _run(example: tree.Example, ruleset: Ruleset, limits: Limits) -> None:
     def compiled(expr: tree.Expr) -> Expression:
-        return Expression(expr.span.text, expr, ruleset, limits, {})
+        # Answers may be to its steps too. Without any, these are left untaken.
+        return Expression(
+            expr.span.text, expr, ruleset, limits, {}, offers_steps=bool(getattr(example, "answers", ()))
+        )
 
     def answer(expr: tree.Expr) -> Any:
         """A value, or a bare word that names nothing, as a player would type it: yes, all, best."""

@@ -14,9 +14,9 @@ from ..library.ruleset import Scope
 from ..limits import Limits
 from ..report.roll import Roll, Rollable
 from ..roller.choices import Waiting
-from ..roller.draws import Draws, Script, generator
+from ..roller.draws import Draws, Script, Supplied, generator
 from ..syntax import tree
-from .inputs import Seed, chance_from, parse_part, source_of
+from .inputs import DiceArgument, Seed, chance_from, parse_part, source_of
 
 # Most rolls have no choice, and start sooner without these.
 if TYPE_CHECKING:
@@ -38,15 +38,22 @@ class Expression:
         limits: Limits,
         values: Mapping[str, Any],
         goal: str | None = None,
+        offers_steps: bool = True,
     ) -> None:
-        self.source = source
+        self.source, self._offers_steps = source, offers_steps
         self._expr, self._scope, self._limits, self._values = expr, scope, limits, values
         self._goal, aim = goal, None if goal is None else parse_part(goal, limits)
-        self._program = compile_tree(expr, scope, limits, values, goal=aim)
+        self._program = compile_tree(expr, scope, limits, values, goal=aim, offers_steps=offers_steps)
+        if self._program.earlier:
+            from .stale_rolls import refuse_if_stale
+
+            refuse_if_stale(self._program, scope, values)
 
     @cached_property
     def _rollable(self) -> Rollable:
-        return Rollable(self.source, self._program, partial(is_followed, self._expr, self._scope))
+        return Rollable(
+            self.source, self._program, self._values, partial(is_followed, self._expr, self._scope)
+        )
 
     @cached_property
     def _adviser(self) -> Adviser:
@@ -64,7 +71,7 @@ class Expression:
         self,
         *,
         seed: Seed = None,
-        dice: Iterable[int] | None = None,
+        dice: DiceArgument = None,
         choices: Iterable[Any] | None = None,
         best: bool = False,
         goal: str | None = None,
@@ -72,29 +79,39 @@ class Expression:
         """Roll it; `dicewright.roll` explains the arguments."""
         if dice is None and choices is None and goal is None and not self._program.has_choice:
             return self._rollable.roll(Draws(_CHANCE if seed is None else chance_from(seed), self._limits))
+        return toward(self, goal)._answered(seed, dice, choices, best, waits_at_steps=False)
+
+    def _answered(
+        self, seed: Seed, dice: DiceArgument, choices: Iterable[Any] | None, best: bool, waits_at_steps: bool
+    ) -> Roll:
         from .playing import Player
 
-        aimed = toward(self, goal)
-        return aimed._played((), seed, dice, Player(() if choices is None else choices, best))
+        return self._played(
+            (), seed, dice, Player(() if choices is None else choices, best, waits_at_steps=waits_at_steps)
+        )
 
     def start(
         self,
         *,
         seed: Seed = None,
-        dice: Iterable[int] | None = None,
+        dice: DiceArgument = None,
         choices: Iterable[Any] | None = None,
         goal: str | None = None,
     ) -> Roll | WaitingRoll:
-        """Roll it, to the end or to the first choice that has no answer."""
+        """Roll it, to the end or to the first choice or step that needs an answer."""
         from .waiting import or_waiting
 
-        return or_waiting(partial(self.roll, seed=seed, dice=dice, choices=choices, goal=goal))
+        return or_waiting(
+            partial(toward(self, goal)._answered, seed, dice, choices, False, waits_at_steps=True)
+        )
 
-    def _played(self, past: Sequence[int], seed: Seed, dice: Iterable[int] | None, player: Player) -> Roll:
+    def _played(self, past: Sequence[int], seed: Seed, dice: DiceArgument, player: Player) -> Roll:
         """`past` are the draws of a roll that is taken up again."""
         if seed is not None and dice is not None:
             raise error("a roll takes a seed or scripted dice, not both")
-        faces: list[Any] = [] if dice is None else list(dice) if isinstance(dice, Iterable) else [None]
+        faces: list[Any] = (
+            list(dice) if isinstance(dice, Iterable) else [] if dice is None or callable(dice) else [None]
+        )
         if any(type(face) is not int for face in faces):
             raise error("scripted dice are a list of whole numbers", help="write them like dice=[1, 3, 6]")
         chance = chance_from(seed) if dice is None else None
@@ -102,7 +119,8 @@ class Expression:
             # A seed gives the same dice whether or not the roll stopped on the way.
             for _ in past:
                 chance()
-        draws = Script([*past, *faces], self._limits, player, chance)
+        then = Supplied(dice, self._limits) if callable(dice) else chance
+        draws = Script([*past, *faces], self._limits, player, then)
         roll = roll_with(self, draws, seed)
         check_used_up(draws, self._expr.span)
         return roll
@@ -113,9 +131,9 @@ class Expression:
         from .waiting import WaitingRoll, or_waiting
 
         past, answers = [die.drawn for die in draws.drawn], draws.answers
-        unused = draws.unused if isinstance(draws, Script) else ()
+        unused = (draws.unused or draws.supply) if isinstance(draws, Script) else ()
 
-        def go_on(answer: Any, seed: Seed, dice: Iterable[int] | None) -> Roll | WaitingRoll:
+        def go_on(answer: Any, seed: Seed, dice: DiceArgument) -> Roll | WaitingRoll:
             if seed is None and dice is None:
                 seed, dice = first_seed, unused or None
             return or_waiting(partial(self._played, past, seed, dice, Player([*answers, answer])))
@@ -138,7 +156,9 @@ class Expression:
 
         question = Question(given, joint, sample, seed, goal=goal, policy=policy)
         sources = {self.source: self._expr}
-        return Odds(answer(sources, self._scope, self._limits, self._values, question, self._program))
+        # Odds leave the steps untaken, so they need a program that offers none.
+        program = None if self._program.steps and self._offers_steps else self._program
+        return Odds(answer(sources, self._scope, self._limits, self._values, question, program))
 
     def __repr__(self) -> str:
         return f"<Expression {self.source!r}>"
@@ -146,6 +166,10 @@ class Expression:
 
 def program_of(expression: Expression) -> Program:
     return expression._program
+
+
+def parts_of(expression: Expression) -> tuple[tree.Expr, Scope, Limits, Mapping[str, Any]]:
+    return expression._expr, expression._scope, expression._limits, expression._values
 
 
 def leaves_a_choice(expression: Expression) -> bool:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..checker.compiler import DECKS
 from ..diagnostics import Source, error
 from ..limits import DEFAULT_LIMITS, Limits
-from ..report.roll import Roll, piles_of, result_of
+from ..report.roll import Roll, kept_of, piles_of, result_of
 from ..roller.draws import generator
 from ..syntax import parser, tree
-from ..values import Kind, Pile
+from ..values import Kind, Pile, Sheet
 
 Seed = int | str | None
+# The faces to draw, or a function that is given a die's name and faces, and gives one of them.
+DiceArgument = Iterable[int] | Callable[[str, Sequence[int]], int] | None
 
 
 def parse(source: str, limits: Limits) -> tree.Block:
@@ -34,7 +36,9 @@ def source_of(source: str) -> Source:
 def result_in(value: Any, depth: int = 0) -> Any:
     """An outside value, with each earlier roll in it as its dice and fields."""
     if isinstance(value, Roll):
-        return result_of(value)
+        return result_of(value) if depth else kept_of(value)
+    if isinstance(value, Sheet):
+        return value
     if depth > DEFAULT_LIMITS.nesting:
         raise DEFAULT_LIMITS.too_deep().at()
     if isinstance(value, Mapping):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from math import isinf
 from types import MappingProxyType
@@ -11,15 +10,17 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from ..checker import constants
+from ..checker import constants, entries
 from ..checker.declarations import fields_of
 from ..checker.emit.context import Context, Run
+from ..checker.emit.typed_values import SheetType
 from ..checker.expressions import finish
+from ..checker.figures import Figures
+from ..checker.follow_ups import meant
 from ..checker.parameters import is_optional
 from ..diagnostics import DiceError
 from ..library.ruleset import Scope, Symbol
 from ..limits import Limits
-from ..names import fold
 from ..syntax import tree
 from ..values import Choice, Faces
 from .expression import Expression
@@ -29,10 +30,11 @@ _MOST_LISTED = 100
 
 @frozen(kw_only=True)
 class ParameterInfo:
-    """`type` is "int", "bool", "choice", "text", "pool", "faces", "record", "roll" or "any".
+    """`type` is "int", "bool", "choice", "text", "pool", "faces", "record", "roll", "sheet", "list" or "any".
 
     `default` is None unless it is one fixed number, truth or text. `choices` has a choice's values, or the
-    numbers of a type such as `[4, 6, 8]`.
+    numbers of a type such as `[4, 6, 8]`. `sheet` is the kind of a sheet, or of those in a list. A form
+    offers the entries of the parameter that is its `owner`.
     """
 
     name: str
@@ -43,6 +45,8 @@ class ParameterInfo:
     minimum: int | None = None
     maximum: int | None = None
     choices: tuple[str, ...] | tuple[int, ...] = ()
+    sheet: str | None = None
+    owner: str | None = None
 
 
 @frozen(kw_only=True)
@@ -62,7 +66,9 @@ def rule_symbols(scope: Scope) -> list[Symbol]:
         symbol
         for ruleset in scope.rulesets
         for symbol in ruleset.symbols
-        if isinstance(symbol.declaration, tree.Rule) and symbol in scope.find(symbol.name.key)
+        if isinstance(symbol.declaration, tree.Rule)
+        and symbol in scope.find(symbol.name.key)
+        and symbol not in scope.house_rules
     ]
 
 
@@ -71,8 +77,16 @@ def listed(scope: Scope, limits: Limits) -> Mapping[str, RuleInfo]:
     return MappingProxyType({rule.name: rule for rule in rules})
 
 
+def sheets_in(scope: Scope, limits: Limits) -> Mapping[str, tuple[ParameterInfo, ...]]:
+    every = (symbol for ruleset in scope.rulesets for symbol in ruleset.symbols)
+    sheets = (
+        one for one in every if isinstance(one.declaration, tree.SheetDeclaration) and one.name.key[0] != "_"
+    )
+    return MappingProxyType({name_in(scope, one): parameters_of(one, scope, limits) for one in sheets})
+
+
 def name_in(scope: Scope, symbol: Symbol) -> str:
-    is_alone = scope.find(symbol.name.key) == [symbol]
+    is_alone = meant(symbol.name, scope, scope) == [symbol]
     return symbol.name.text if is_alone else f"{symbol.ruleset.name}.{symbol.name.text}"
 
 
@@ -81,31 +95,48 @@ def described(symbol: Symbol, scope: Scope, limits: Limits) -> RuleInfo:
         name=name_in(scope, symbol),
         ruleset=symbol.ruleset.name,
         help=symbol.declaration.doc,
-        parameters=parameters_of(symbol, limits),
+        parameters=parameters_of(symbol, scope, limits),
         fields=tuple(fields_of(symbol, limits)),
     )
 
 
-def parameters_of(symbol: Symbol, limits: Limits) -> tuple[ParameterInfo, ...]:
-    rule = symbol.declaration
-    assert isinstance(rule, tree.Rule)
-    return tuple(_parameter(symbol, rule, written, limits) for written in rule.parameters)
+def parameters_of(symbol: Symbol, root: Scope, limits: Limits) -> tuple[ParameterInfo, ...]:
+    """Or the entries of a sheet."""
+    declared = symbol.declaration
+    assert isinstance(declared, tree.Rule | tree.SheetDeclaration)
+    every = declared.parameters if isinstance(declared, tree.Rule) else declared.entries
+    context = Context(Run(limits, root=root), symbol.ruleset)
+    return tuple(_parameter(context, symbol, every, written) for written in every)
 
 
-def _parameter(symbol: Symbol, rule: tree.Rule, written: tree.Parameter, limits: Limits) -> ParameterInfo:
-    context = Context(Run(limits), symbol.ruleset)
-    wanted = finish(constants.parameter_type(context, symbol, written))
+def _parameter(
+    context: Context, symbol: Symbol, every: Sequence[tree.Parameter], written: tree.Parameter
+) -> ParameterInfo:
+    is_entry = isinstance(symbol.declaration, tree.SheetDeclaration)
+    wanted = finish(
+        entries.type_of(context, SheetType(symbol), written)
+        if is_entry
+        else constants.parameter_type(context, symbol, written)
+    )
     named = next((name for name, known in constants.TYPE_NAMES.items() if known is wanted), "any")
     found = ParameterInfo(
-        name=written.name.text, help=_help(written), type=named, required=not written.default
+        name=written.name.text,
+        help=symbol.ruleset.help_for(symbol.declaration, written),
+        type=named,
+        required=not written.default,
+        owner=written.owner.text if written.owner else None,
     )
-    if isinstance(wanted, Choice):
+    item = wanted.item if isinstance(wanted, constants.ListType) else wanted
+    if isinstance(wanted, SheetType | constants.ListType):
+        sheet = name_in(context.run.root, item.symbol) if isinstance(item, SheetType) else None
+        found = evolve(found, type="sheet" if item is wanted else "list", sheet=sheet)
+    elif isinstance(wanted, Choice):
         found = evolve(found, type="choice", choices=wanted.values)
     elif isinstance(wanted, Faces):
         found = _numbers(found, wanted)
     if found.type not in ("int", "bool", "choice", "text") or is_optional(context, symbol, written):
         return found
-    default = _default(symbol, rule, written, limits)
+    default = _default(context, every, written)
     if isinstance(wanted, Choice) and default:
         default = str(wanted.option(default))
     return evolve(found, default=default)
@@ -119,16 +150,20 @@ def _numbers(found: ParameterInfo, allowed: Faces) -> ParameterInfo:
     return evolve(found, type="int", minimum=low, maximum=high, choices=numbers)
 
 
-def _default(symbol: Symbol, rule: tree.Rule, written: tree.Parameter, limits: Limits) -> Any:
-    before = {other.name.key for other in rule.parameters[: rule.parameters.index(written)]}
-    if (default := written.default) and before.isdisjoint(map(fold, re.findall(r"\w+", default.span.text))):
+def _default(context: Context, every: Sequence[tree.Parameter], written: tree.Parameter) -> Any:
+    others = {other.name.key for other in every if other is not written}
+    if (default := written.default) and others.isdisjoint(tree.names_in(default)):
+        asked = Figures(
+            default.span,
+            tree.Truth(default.span, True),
+            (tree.Field(default.span, written.name, default),),
+            context.scope,
+        )
         # With no draws to give it, one that rolls dice is refused.
         with suppress(DiceError):
-            return Expression(default.span.text, default, symbol.ruleset, limits, {}).roll(dice=()).value
+            return (
+                Expression(default.span.text, asked, context.run.root, context.run.limits, {})
+                .roll(dice=())
+                .value[written.name.text]
+            )
     return None
-
-
-def _help(written: tree.Parameter) -> str:
-    """The `##` lines above a parameter that starts its line."""
-    text, start = written.span.source.text, written.span.start
-    return "" if text[text.rfind("\n", 0, start) + 1 : start].strip() else tree.Declaration(written.span).doc

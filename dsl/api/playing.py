@@ -12,11 +12,15 @@ from attrs import evolve
 from ..diagnostics import Advice, DiceError, Fault, InputError, OddsLimitError, error
 from ..exact.base.budget import Budget
 from ..ir.decisions import continuation
-from ..ir.results import Program
+from ..ir.operations import Aim, Choose, has_choice
+from ..ir.results import Program, copied
 from ..limits import is_frugal
 from ..names import plural
 from ..roller.answers import pick_for
 from ..roller.choices import Pick, Waiting
+from ..roller.draws import Script
+from ..roller.interpreter import Interpreter
+from ..roller.steps import StepLog, Stop, has_changed
 
 _REMEMBERED = 10_000
 # Each choice of a roll solves the rest again.
@@ -64,8 +68,14 @@ class Player:
     choice.
     """
 
-    def __init__(self, answers: Iterable[Any] = (), best: bool = False, replays: bool = False) -> None:
-        self._replays = replays
+    def __init__(
+        self,
+        answers: Iterable[Any] = (),
+        best: bool = False,
+        replays: bool = False,
+        waits_at_steps: bool = True,
+    ) -> None:
+        self._replays, self.waits_at_steps = replays, waits_at_steps and not best
         if isinstance(answers, str) or not isinstance(answers, Iterable):
             raise error("choices are a list of answers", help="write them like choices=[True, [6, 6]]")
         self._answers, self._used, self._best = list(answers), 0, best
@@ -81,6 +91,9 @@ class Player:
         self._answers, self._used = [*answers, *self._answers[self._used :]], 0
 
     def __call__(self, waiting: Waiting) -> Pick:
+        op = waiting.node.op
+        if isinstance(op, Choose) and op.is_automatic:
+            return self._best_pick(waiting)
         if not self._replays and (only := waiting.only) is not None:
             with suppress(Fault):
                 for answer in self._answers[self._used : self._used + 1]:
@@ -91,8 +104,15 @@ class Player:
             self._used += 1
             if (pick := pick_for(waiting, self._answers[self._used - 1])) is not None:
                 return pick
-        elif not self._best:
+        elif waiting.offer or not self._best:
             raise waiting
+        return self._best_pick(waiting)
+
+    def _best_pick(self, waiting: Waiting) -> Pick:
+        if waiting.offer:
+            raise Fault(
+                "a step has no best answer here", "answer yes or no, or roll it with taking best", InputError
+            )
         assert self._advising
         adviser, budget = self._advising
         try:
@@ -107,3 +127,30 @@ class Player:
                 f"{plural(left, 'answer')} left over: the roll used {self._used} of {len(self._answers)}"
             )
             raise Fault(message, kind=InputError)
+
+
+def continued(program: Program) -> Program:
+    """For odds: what is left of a program once its past has been played."""
+    if not program.past:
+        return program
+    player = Player()
+    player.start_roll(Adviser(program))
+    try:
+        Interpreter(program.nodes, program.limits).run_with_steps(
+            Script((), program.limits, player), StepLog(program.past, stops=True)
+        )
+    except Stop as end:
+        assert isinstance(end.pick, int)
+        nodes, _, copy_of = continuation(program, end.waiting.places, end.waiting.piles, end.pick)
+    else:
+        raise has_changed().at()
+    nodes = nodes if has_choice(nodes) else [node for node in nodes if not isinstance(node.op, Aim)]
+    return evolve(
+        program,
+        nodes=tuple(nodes),
+        result=copied(program.result, copy_of),
+        condition=program.condition and copy_of(program.condition),
+        changes=tuple(evolve(one, after=copied(one.after, copy_of)) for one in program.changes),
+        has_choice=has_choice(nodes),
+        past=None,
+    )

@@ -28,6 +28,7 @@ from ..syntax import tree
 from ..syntax.grammar import lex
 from ..values import spell
 from .inputs import Seed, chance_from, parse_part
+from .playing import continued
 from .sweeps import MOST_CELLS, settings
 
 if TYPE_CHECKING:
@@ -106,6 +107,7 @@ def answer(
                 checked = compile_tree(
                     expr, scope, limits, bound, given, for_checking, goal, here if axes else None
                 )
+            checked = continued(checked)
             shapes = _shapes(checked, joint)
             spans = {one.span for one in here}
             suspects[source] = [one for one in suspects.get(source, here) if one.span in spans]
@@ -227,6 +229,10 @@ def _leaves(shape: Shape, path: str = "") -> dict[str, Shape]:
 
 def _shapes(program: Program, joint: tuple[str, ...]) -> dict[str, Shape]:
     leaves = _leaves(program.result)
+    if isinstance(program.result, RecordShape) and not program.result.fields:
+        raise error(
+            "this only changes something, so it has no odds", help="end with what to ask, as in …; hero.luck"
+        )
     if not leaves:
         hint = "ask for .dice, which gives their total"
         raise error("this record has only dice, so no field has odds", help=hint)

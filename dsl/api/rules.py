@@ -14,17 +14,19 @@ from ..library.files import read_text
 from ..library.ruleset import Scope
 from ..library.shipped import default_scope
 from ..limits import DEFAULT_LIMITS, Limits
+from ..play import with_id
 from ..report.roll import Roll
 from ..roller.trace import Step, TracedDie
 from ..upgrade import upgraded
+from ..values import Sheet
 from .expression import Expression, program_of, replayed, toward
-from .inputs import Seed, parse, results
+from .inputs import DiceArgument, Seed, parse, results
 
 # What a plain roll does without is imported where it is used, which keeps start-up short.
 if TYPE_CHECKING:
     from ..report.odds import Odds, OddsTable
     from .actions import Action, Marked
-    from .introspection import RuleInfo
+    from .introspection import ParameterInfo, RuleInfo
     from .waiting import WaitingRoll
 
 Values = Mapping[str, Any] | None
@@ -38,7 +40,7 @@ class Rules:
 
     def __init__(self, scope: Scope, limits: Limits, texts: Mapping[Path, str]) -> None:
         self._scope, self._limits, self._texts = scope, limits, texts
-        self._compiled: dict[str, Expression] = {}
+        self._compiled: dict[bool, dict[str, Expression]] = {True: {}, False: {}}
 
     @cached_property
     def rules(self) -> Mapping[str, RuleInfo]:
@@ -53,21 +55,45 @@ class Rules:
         from .introspection import parameters_of
 
         symbol = find_rule(rule, self._scope)
-        arguments = matched(rule, parameters_of(symbol, self._limits), by_position, by_name)
+        arguments = matched(rule, parameters_of(symbol, self._scope, self._limits), by_position, by_name)
         return called(symbol, arguments, self._scope, self._limits)
 
     @cached_property
     def main_rolls(self) -> tuple[Action, ...]:
-        """The rolls that the rulesets mark as main: each takes only numbers, truths and choices."""
+        """The rolls that the rulesets mark as main."""
         from .actions import Action
 
         return tuple(Action(marked) for marked in self._marks if not marked.after)
 
-    def follow_ups(self, roll: Roll) -> tuple[Action, ...]:
-        """What is on offer after this roll."""
+    def follow_ups(self, roll: Roll, sheets: Iterable[Sheet] = ()) -> tuple[Action, ...]:
+        """The steps and follow-ups on offer after this roll. Give the `sheets` that have changed since."""
         from .actions import follow_ups
 
-        return follow_ups(roll, self._marks, self._scope)
+        return follow_ups(roll, sheets, self._marks, self._scope, self._limits)
+
+    def outcome(self, roll: Roll) -> str:
+        """That of a main roll in a sentence, or else nothing."""
+        from .outcomes import outcome
+
+        return outcome(roll, self._marks, self._scope)
+
+    def sheet(self, kind: str, entries: Mapping[str, Any], *, id: str | int | None = None) -> Sheet:
+        """A character, item or unit from plain data, with its `name` among the entries.
+
+        With the same `id`, such as its key in a database, it is the same character each time.
+        """
+        if not isinstance(kind, str) or not isinstance(entries, Mapping):
+            raise error("a sheet is made from the name of its kind, and a mapping of its entries")
+        given = entries if isinstance(entries, Sheet) else Sheet(entries, kind)
+        made: Sheet = self.roll("it", values={"it": given}).value
+        return made if id is None else with_id(made, f"{made.kind} {id}")
+
+    @cached_property
+    def sheets(self) -> Mapping[str, tuple[ParameterInfo, ...]]:
+        """The entries of every kind of sheet."""
+        from .introspection import sheets_in
+
+        return sheets_in(self._scope, self._limits)
 
     @cached_property
     def _marks(self) -> list[Marked]:
@@ -77,14 +103,18 @@ class Rules:
 
     def compile(self, source: str, *, values: Values = None) -> Expression:
         """Check an expression once, to roll it many times."""
-        if not values and type(source) is str and (known := self._compiled.get(source)) is not None:
+        return self._compile(source, values, True)
+
+    def _compile(self, source: str, values: Values, offers_steps: bool) -> Expression:
+        compiled = self._compiled[offers_steps]
+        if not values and type(source) is str and (known := compiled.get(source)) is not None:
             return known
         expr = parse(source, self._limits)
-        expression = Expression(source, expr, self._scope, self._limits, results(values))
+        expression = Expression(source, expr, self._scope, self._limits, results(values), None, offers_steps)
         if not values and max(len(source), len(program_of(expression).nodes)) <= _LONGEST_REMEMBERED:
-            if len(self._compiled) >= _REMEMBERED:
-                self._compiled.clear()
-            self._compiled[source] = expression
+            if len(compiled) >= _REMEMBERED:
+                compiled.clear()
+            compiled[source] = expression
         return expression
 
     def roll(
@@ -93,14 +123,14 @@ class Rules:
         *,
         values: Values = None,
         seed: Seed = None,
-        dice: Iterable[int] | None = None,
+        dice: DiceArgument = None,
         remark: bool = False,
         choices: Iterable[Any] | None = None,
         best: bool = False,
         goal: str | None = None,
     ) -> Roll:
         if not remark:
-            expression = self.compile(source, values=values)
+            expression = self._compile(source, values, True)
             return expression.roll(seed=seed, dice=dice, choices=choices, best=best, goal=goal)
         from .remarks import with_remark
         from .waiting import ChoiceNeeded
@@ -120,16 +150,19 @@ class Rules:
         *,
         values: Values = None,
         seed: Seed = None,
-        dice: Iterable[int] | None = None,
+        dice: DiceArgument = None,
         remark: bool = False,
         choices: Iterable[Any] | None = None,
         goal: str | None = None,
     ) -> Roll | WaitingRoll:
         """Roll to the end, or to the first choice that has no answer."""
-        from .waiting import or_waiting
+        from .remarks import with_remark
 
-        roll = partial(self.roll, source, values=values, seed=seed, dice=dice, remark=remark)
-        return or_waiting(partial(roll, choices=choices, goal=goal))
+        compiled = partial(self.compile, values=values)
+        expression, words = with_remark(source, compiled) if remark else (compiled(source), None)
+        started = expression.start(seed=seed, dice=dice, choices=choices, goal=goal)
+        started.remark = words
+        return started
 
     def resume(self, saved: str | bytes) -> WaitingRoll:
         """Load a waiting roll's JSON. These must be the rules that it was rolled by."""
@@ -167,7 +200,7 @@ class Rules:
         goal: str | None = None,
         policy: bool = False,
     ) -> Odds:
-        return self.compile(source, values=values).odds(
+        return self._compile(source, values, False).odds(
             given=given, joint=joint, sample=sample, seed=seed, goal=goal, policy=policy
         )
 
@@ -242,7 +275,7 @@ def roll(
     rules: RulesArgument = None,
     values: Values = None,
     seed: Seed = None,
-    dice: Iterable[int] | None = None,
+    dice: DiceArgument = None,
     limits: Limits | None = None,
     remark: bool = False,
     choices: Iterable[Any] | None = None,

@@ -20,7 +20,7 @@ from ..limits import DEFAULT_LIMITS, Limits
 from ..names import fold
 from ..report.tables import View
 from ..syntax import tree
-from ..syntax.builder import with_value
+from ..syntax.blocks import with_value
 from ..syntax.parser import parse_typed
 from .answers import Answers, TitledOdds
 from .inputs import Seed, results, source_of

@@ -15,7 +15,7 @@ from ..checker.compiler import compile_tree
 from ..checker.emit.context import Context, Run
 from ..diagnostics import LimitError, error
 from ..ir.operations import Node
-from ..ir.results import Shape, assemble
+from ..ir.results import Ids, Shape, assemble
 from ..library.ruleset import Scope
 from ..limits import Limits
 from ..report.labels import numbered
@@ -94,7 +94,7 @@ def _if_fixed(shape: Shape) -> Result:
         read.append(node)
         return node.value if node.is_constant else 1
 
-    value = assemble(shape, value_of)
+    value = assemble(shape, value_of, Ids())
     return value if all(node.is_constant for node in read) else None
 
 

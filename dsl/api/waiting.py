@@ -11,6 +11,7 @@ from attrs import frozen
 
 from ..diagnostics import Advice, DiceError, Fault, InputError, error, shorten
 from ..limits import most_chars
+from ..names import fold
 from ..report import figures, waiting_text
 from ..report.roll import Roll, Rollable
 from ..report.trace_text import Line, unstyled
@@ -19,11 +20,11 @@ from ..roller.choices import Pick, Waiting, label_of
 from ..roller.draws import Draws
 from ..roller.trace import Step, TracedDie, trace, traced_dice
 from ..storage import waiting_roll
-from .inputs import Seed
+from .inputs import DiceArgument, Seed
 from .playing import Advised, Adviser
 
 # Given an answer, a seed and scripted dice, it rolls on.
-GoOn = Callable[[Any, Seed, Iterable[int] | None], "Roll | WaitingRoll"]
+GoOn = Callable[[Any, Seed, DiceArgument], "Roll | WaitingRoll"]
 
 
 @frozen
@@ -80,6 +81,8 @@ class WaitingRoll:
 
     @cached_property
     def _advised(self) -> Advised | str:
+        if self._at.offer:
+            return "it is an optional step"
         try:
             return self._adviser.advise(self._at)
         except DiceError as failed:
@@ -93,6 +96,10 @@ class WaitingRoll:
     @property
     def worth_note(self) -> str:
         """For a reader: what the worths are, or why there are none."""
+        if self._at.offer:
+            return "an optional step"
+        if self.why_no_worths and not self.goal and self._of.program.steps:
+            return "pick one"
         if self.why_no_worths:
             return f"no worths: {self.why_no_worths}"
         return f"{'chance' if self._is_chance else 'mean'} of {self.goal}"
@@ -131,9 +138,7 @@ class WaitingRoll:
         text = figures.Figure(worth, self._is_chance).text(figures.DIGITS, False)
         return OptionInfo(answer, label_of(answer), worth, text, pick == advised.best, places)
 
-    def choose(
-        self, answer: Any, *, seed: Seed = None, dice: Iterable[int] | None = None
-    ) -> Roll | WaitingRoll:
+    def choose(self, answer: Any, *, seed: Seed = None, dice: DiceArgument = None) -> Roll | WaitingRoll:
         """Roll on, to the end or to the next choice. `dice` scripts the draws that are still to come."""
         after = self._go_on(self.option(answer).answer, seed, dice)
         after.remark = self.remark
@@ -187,6 +192,11 @@ def needed(waiting: WaitingRoll) -> ChoiceNeeded:
 
 def _script(answers: Iterable[Any]) -> str:
     return ", ".join(map(label_of, answers))
+
+
+def step_of(waiting: WaitingRoll) -> str | None:
+    """The folded name of the step that it asks about, if it does."""
+    return fold(waiting._at.offer.name) if waiting._at.offer else None
 
 
 def how_to_answer(waiting: WaitingRoll) -> str:

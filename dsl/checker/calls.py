@@ -12,13 +12,13 @@ from ..ir.operations import Body, Node, constant
 from ..library.ruleset import Symbol
 from ..names import fold
 from ..syntax import tree
-from ..values import Choice, Kind, Option
-from . import arguments, constants, goals, inlining, kinds, lookup, parameters
+from ..values import Choice, Kind
+from . import arguments, constants, goals, inlining, kinds, lists, lookup, parameters, resuming, sheets, steps
 from .builtins import BUILTINS
 from .builtins.entry import BUILTIN_FACES, Builtin, Usage
 from .emit import convert
 from .emit.context import Checking, Context, Deferred, Reach
-from .emit.typed_values import ANY_KIND, UNKNOWN, Basic, Items, Pool, Ratio, Scalar, Unknown, Value
+from .emit.typed_values import ANY_KIND, UNKNOWN, Basic, Items, Pool, Ratio, Scalar, SheetType, Unknown, Value
 from .lint import division, notation
 
 AnyCall = tree.Call | tree.BuiltinCall
@@ -27,6 +27,13 @@ AnyCall = tree.Call | tree.BuiltinCall
 def call(expr: tree.Call, context: Context) -> Checking[Value]:
     callee = expr.callee
     found = lookup.candidates(context, callee)
+    if isinstance(callee, tree.Name):
+        if resumed := resuming.called(
+            expr, context, callee, is_declared=bool(found) or callee.key in BUILTINS
+        ):
+            return resumed
+        if callee.key not in BUILTINS and steps.is_called(expr, context, callee, found):
+            return steps.called(expr, context, callee, partial(_of_declared, found=found) if found else None)
     called = BUILTINS.get(callee.key) if isinstance(callee, tree.Name) and not found else None
     if called and not expr.suffix and not kinds.local_kind(context, callee):
         return builtin(expr, context, called)
@@ -47,6 +54,8 @@ def _of_declared(expr: tree.Call, context: Context, found: list[Symbol]) -> Chec
     if expr.suffix:
         hint = "for a field, write .name; otherwise use the built-in, such as highest(…) or explode(…)"
         return context.fail(expr.suffix, "a suffix or label goes straight on dice, not on a call", hint)
+    if isinstance(symbol, Symbol) and isinstance(symbol.declaration, tree.SheetDeclaration):
+        return (yield from sheets.call(expr, context, SheetType(symbol)))
     keys = None
     if symbol is None:
         lookup.missing(context, callee, "rule")
@@ -116,9 +125,8 @@ def builtin(expr: AnyCall, context: Context, called: Builtin) -> Checking[Value]
     for key, argument in zip(keys, expr.arguments, strict=True):
         if key in ("expr", "by"):
             bodies[key] = yield from _body(context, argument.value, by_face=key == "by")
-        elif key == "options" and (choice := _choice_named(context, argument.value)):
-            values = (Scalar(constant(Option(choice, at)), choice) for at in range(len(choice.values)))
-            given[key] = Items(tuple(values)), argument.value.span
+        elif key == "options":
+            given[key] = (yield from lists.options(context, argument.value)), argument.value.span
         elif key == "goal":
             own_goal = argument.value
         elif key == "field" and isinstance(argument.value, tree.Name):
@@ -149,16 +157,16 @@ def builtin(expr: AnyCall, context: Context, called: Builtin) -> Checking[Value]
     return result
 
 
-def _choice_named(context: Context, written: tree.Expr) -> Choice | None:
-    is_local = isinstance(written, tree.Name) and written.key in context.locals
-    found = [] if is_local else lookup.candidates(context, written)
-    return found[0].meaning if len(found) == 1 and isinstance(found[0].meaning, Choice) else None
-
-
 def _body(context: Context, written: tree.Expr, by_face: bool) -> Checking[Body]:
     inside = context.inside_body()
     face = [Node(ops.Input(), level=inside.level)] * by_face
+    run = context.run
+    before, are_offered, run.steps.are_offered = run.cells, run.steps.are_offered, False
     value = (yield from _score_face(inside, written, *face)) if face else (yield written, inside)
+    if context.changed_since(before):
+        hint = "for rolls that build on each other, write a loop: repeat { … } until rounds == 6"
+        context.fail(written.span, "these rolls are made side by side, so none can change a sheet", hint)
+    run.cells, run.steps.are_offered = before, are_offered
     used = (arg.known(Kind) for node in ops.with_bodies(inside.nodes if face else ()) for arg in node.args)
     if deck := next((kind for kind in used if kind and kind.is_deck), None):
         hint = "a pool has no order to draw them in, so draw them in a loop"
@@ -206,7 +214,7 @@ def _lay(expr: tree.Call, context: Context) -> Checking[Value]:
     if isinstance(expr.callee, tree.DiceRoll) and expr.callee.count:
         hint = f"write {expr.callee.die.span.brief}(…) with one face for each die; to multiply, write *"
         return context.fail(expr.callee.span, "dice that lie on the table take no count", hint)
-    kind = yield from kinds.kind(context, expr.callee)
+    kind = kinds.owned(context, (yield from kinds.kind(context, expr.callee)))
     known, faces, exploded = kind.known(Kind), [], set()
     for position, argument in enumerate(expr.arguments):
         written = argument.value

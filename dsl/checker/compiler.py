@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from attrs import evolve
 
-from ..diagnostics import Diagnostic, DiceError, Span, error, shorten
-from ..ir import operations as ops, primitives
-from ..ir.operations import Node, constant
-from ..ir.results import ListShape, PoolShape, Program, RatioShape, RecordShape, Shape, outcome_nodes
+from ..diagnostics import Diagnostic, DiceError, Source, error, shorten
+from ..ir import operations as ops
+from ..ir.operations import Node
+from ..ir.results import Program, Shape, outcome_nodes
 from ..library.ruleset import Ruleset, Scope
 from ..library.typed_rules import TypedRules
 from ..limits import Limits
 from ..names import fold, is_name
+from ..play import OpenRoll, SourceText, sheets_in
 from ..syntax import tree
-from ..values import Choice, Faces
-from . import goals, lookup
+from ..syntax.parser import parse_expression, parse_part
+from ..values import Choice, Kind, Pile
+from . import goals, lookup, shapes
 from .declarations import Observer, check_typed
 from .emit import convert
-from .emit.context import Context, Goals, Run
+from .emit.context import Context, Earlier, Goals, Run, StepState
 from .emit.locals import Locals
-from .emit.typed_values import NOWHERE, UNKNOWN, Fields, Items, Partial, Pool, Ratio, Scalar, Unknown, Value
+from .emit.typed_values import UNKNOWN, Fields, Unknown, Value
 from .expressions import check, finish
+from .external_sheets import SheetImporter
 from .external_values import Importer, refuse_twins
 from .lint import conditions, faces
 
@@ -40,40 +44,24 @@ def compile_tree(
     charge: Callable[[int], None] | None = None,
     goal: tree.Expr | None = None,
     suspects: list[Diagnostic] | None = None,
+    offers_steps: bool = False,
 ) -> Program:
     """`values` are results and plain values by name, or expressions to work out first, in order.
 
     `given` is a condition on the result, which sees a record's fields, and the whole as `result`.
-    So does `goal`. `charge` is told how many operations it took.
+    So does `goal`. `charge` is told how many operations it took. A roll `offers_steps`, and odds leave them
+    untaken.
 
     What is refused only for these values is put in `suspects`, if there is such a list: a table of odds
     is meant to run past the faces of its dice.
     """
-    run = Run(limits, goals=Goals(are_replaced=goal is not None))
-    declared = expr.declarations if isinstance(expr, tree.TypedText) else ()
-    typed = TypedRules.fresh(scope, declared) if declared or isinstance(scope, TypedRules) else None
-    context = Context(run, typed, Locals(typed.values)) if typed else Context(run, scope)
-    # Its `let`s are for its declarations, its condition and its goal to see too.
-    if (typed or given or goal) and isinstance(expr, tree.Block):
+    run = Run(limits, goals=Goals(are_replaced=goal is not None), steps=StepState(offers_steps))
+    # Its `let`s are for its condition and its goal to see too.
+    if (given or goal) and type(expr) is tree.Block:
         expr = tree.TypedText(expr.span, expr.statements, expr.result)
-    importer = Importer(context, expr.span)
-    values = dict(values or {})
-    for deck, pile in values.pop(DECKS, {}).items():
-        importer.pile(deck, pile)
-    for name, value in values.items():
-        if not isinstance(name, str) or not is_name(name):
-            raise error(
-                f"{shorten(str(name))!r} cannot be a name", help="use letters, digits and _, such as my_bonus"
-            )
-        is_written = isinstance(value, tree.Expr)
-        checked = check(value, context) if is_written else importer.value(name, value)
-        context.locals[fold(name)] = checked
-    refuse_twins(values)
-    result = check(expr, context)
-    if typed and not run.problems:
-        check_typed(typed, declared, run)
-        importer.compare_typed_dice()
+    context, result = _checked(Context(run, scope), expr, values or {}, SheetImporter(values or {}))
     shape, condition, found = _asked(context, expr, result, given, goal)
+    changes = () if run.problems else finish(shapes.changes(context, expr.span))
     if run.problems or (found and suspects is None):
         raise DiceError(*(run.problems or found))
     if suspects is not None:
@@ -81,8 +69,94 @@ def compile_tree(
     if charge:
         charge(run.operations)
     _always_drawn(context.nodes, limits)
-    named = run.labels, run.names, run.wording, tuple(run.hints)
-    return Program(tuple(context.nodes), shape, limits, condition, *named, ops.has_choice(context.nodes))
+    return Program(
+        tuple(context.nodes),
+        shape,
+        limits,
+        condition,
+        run.labels,
+        run.names,
+        run.wording,
+        tuple(run.hints),
+        ops.has_choice(context.nodes),
+        changes=changes,
+        steps=tuple(run.steps.met),
+        earlier=run.steps.resumed,
+        past=run.steps.past,
+        origin=_origin(expr, run.steps),
+        reassigned=tuple(run.reassigned),
+    )
+
+
+def _checked(
+    place: Context, expr: tree.Expr, values: Mapping[str, Any], sheets: SheetImporter
+) -> tuple[Context, Value]:
+    """A whole text with its own declarations and outside values, and where it ends."""
+    run, scope = place.run, place.scope
+    declared = expr.declarations if isinstance(expr, tree.TypedText) else ()
+    typed = TypedRules.fresh(scope, declared) if declared or isinstance(scope, TypedRules) else None
+    context = Context(run, typed or scope, Locals(typed.values) if typed else Locals(), place.nodes)
+    run.root = context.scope
+    # Its `let`s are for its declarations to see too.
+    if typed and isinstance(expr, tree.Block):
+        expr = tree.TypedText(expr.span, expr.statements, expr.result)
+    importer, values = Importer(context, expr.span, sheets), dict(values)
+    piles = values.pop(DECKS, {})
+    for deck, pile in piles.items():
+        importer.pile(deck, pile)
+    for name, value in values.items():
+        if not isinstance(name, str) or not is_name(name):
+            raise error(
+                f"{shorten(str(name))!r} cannot be a name", help="use letters, digits and _, such as my_bonus"
+            )
+        value = parse_part(Source(value.text), run.limits) if isinstance(value, SourceText) else value
+        checked = check(value, context) if isinstance(value, tree.Expr) else importer.value(name, value)
+        context.locals[fold(name)] = checked
+        if isinstance(value, OpenRoll):
+            run.steps.earlier[checked] = Earlier(value, partial(_again, value, piles, sheets, run.root))
+    refuse_twins(values)
+    result = check(expr, context)
+    if typed and not run.problems:
+        check_typed(typed, declared, run)
+        importer.compare_typed_dice()
+    return context, result
+
+
+def _again(
+    roll: OpenRoll, piles: Mapping[Kind, Pile], sheets: SheetImporter, scope: Scope, place: Context
+) -> Value:
+    """The earlier roll, from the sheets and decks as they were before it."""
+    run, (before, after) = place.run, roll.piles
+    expr, root = parse_expression(Source(roll.source), run.limits), run.root
+    drawn = [deck for deck in after if after[deck] != before.get(deck)]
+    for deck in (deck for deck in drawn if piles.get(deck, after[deck]) != after[deck]):
+        raise error(
+            f"the deck {deck.name} has changed since that roll, so it cannot go on", help="roll again"
+        )
+    for sheet in sheets_in(roll.values).values():
+        sheets.sheet(Context(run, scope), sheet, expr.span)
+    for change in roll.changes:
+        sheets.take_back(place, change, expr.span)
+    decks = {deck: before.get(deck, Pile()) for deck in drawn} | {
+        d: p for d, p in after.items() if d not in (*drawn, *piles)
+    }
+    _, result = _checked(Context(run, scope, nodes=place.nodes), expr, {DECKS: decks, **roll.values}, sheets)
+    run.root = root
+    return result
+
+
+def _origin(expr: tree.Expr, steps: StepState) -> str | None:
+    """The call whose result the text gives, once the steps that it takes are seen through."""
+    inner: tree.Expr | str | None = expr
+    is_seen_through = False
+    while isinstance(inner, tree.Expr) and (
+        inner in steps.origins or isinstance(inner, tree.Block | tree.Group)
+    ):
+        is_seen_through |= inner in steps.origins
+        inner = steps.origins.get(inner) or (
+            inner.inner if isinstance(inner, tree.Group) else getattr(inner, "result", None)
+        )
+    return (inner.span.text if isinstance(inner, tree.Expr) else inner) if is_seen_through else None
 
 
 def _asked(
@@ -92,7 +166,7 @@ def _asked(
     run, condition, suspects = context.run, None, []
     if run.goals.waiting:
         finish(goals.settle(goals.seeing(context, result), goals.Position()))
-    shape, before = _shape(context, result, expr.span), context.nodes.copy()
+    shape, before = finish(shapes.shape(context, result, expr.span)), context.nodes.copy()
     if given and not run.problems:
         condition = convert.truth(context, _about(context, result, given), given.span)
         if not tree.names_in(given) & {"result", *(result.fields if isinstance(result, Fields) else ())}:
@@ -130,7 +204,7 @@ def check_questions(ruleset: Ruleset, limits: Limits, observe: Observer | None =
     problems: list[Diagnostic] = []
     spent = 0
     for question in ruleset.questions:
-        run = Run(limits, observe=observe)
+        run = Run(limits, observe=observe, root=ruleset)
         try:
             _check_question(Context(run, ruleset), question)
             problems += run.problems
@@ -147,7 +221,7 @@ def _check_question(context: Context, question: tree.OddsQuestion) -> None:
             check(value, context)
     context.locals.update(dict.fromkeys(question.swept, UNKNOWN))
     for subject in question.subjects:
-        context = evolve(context, nodes=[])
+        context, context.run.cells = evolve(context, nodes=[]), {}
         result = check(subject, context)
         if not isinstance(result, Unknown) and not context.run.problems:
             said = {clause.word: clause.values[0] for clause in question.clauses if clause.values}
@@ -165,37 +239,3 @@ def _about(context: Context, result: Value, expr: tree.Expr) -> Value:
         hint = "the expression gives no record, so call its value result; for fields, leave off the .field"
         raise DiceError(*(one if one.fixes else evolve(one, help=hint) for one in context.run.problems))
     return value
-
-
-def _shape(context: Context, value: Value, span: Span, field: str | None = None) -> Shape:
-    match value:
-        case Scalar():
-            return value.node
-        case Ratio():
-            return RatioShape(value.numerator, value.denominator, value.told)
-        case Pool() if field == "dice":
-            return PoolShape(value.node, value.modifier, None)
-        case Pool() if (
-            value.kinds and all(kind.is_symbolic for kind in value.kinds) and not value.has_modifier
-        ):
-            shown = {symbol for kind in value.kinds for face in kind.symbols for symbol in face}
-            symbols = sorted(shown)
-            each = [constant(Faces(symbols=frozenset([symbol]))) for symbol in symbols]
-            counts = [context.emit(span, primitives.COUNT, value.node, faces) for faces in each]
-            listed = context.emit(span, primitives.each_symbol(symbols), *counts)
-            return PoolShape(value.node, value.modifier, listed)
-        case Pool():
-            return PoolShape(value.node, value.modifier, convert.total(context, value, span))
-        case Items():
-            return ListShape(tuple(_shape(context, item, span) for item in value.items), value.length)
-        case Fields():
-            known = {
-                k: f
-                for k, f in value.fields.items()
-                if not (isinstance(f[1], Partial) and f[1].value is UNKNOWN)
-            }
-            tests = {name: one.is_there for name, one in known.values() if isinstance(one, Partial)}
-            return RecordShape({name: _shape(context, v, span, k) for k, (name, v) in known.items()}, tests)
-        case Partial():
-            return _shape(context, value.value, span, field)
-    return NOWHERE

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from attrs import evolve, frozen
+
 from ..diagnostics import Diagnostic
 from ..library.ruleset import Symbol
 from ..names import did_you_mean, listing
@@ -14,9 +16,26 @@ from . import lookup
 from .emit import convert, leaves
 from .emit.context import Checking, Context, Deferred, Local
 from .emit.locals import Locals
-from .emit.typed_values import UNKNOWN, Basic, Fields, Pool, Ratio, Unknown, Value
+from .emit.typed_values import UNKNOWN, Basic, Fields, Pool, Ratio, SheetType, Unknown, Value
 
-ParameterType = Basic | Choice | Faces | type[Ratio] | type[Pool] | type[Fields] | type[Deferred] | None
+
+@frozen
+class ListType:
+    item: ParameterType
+
+
+ParameterType = (
+    Basic
+    | Choice
+    | Faces
+    | SheetType
+    | ListType
+    | type[Ratio]
+    | type[Pool]
+    | type[Fields]
+    | type[Deferred]
+    | None
+)
 
 TYPE_NAMES: dict[str, ParameterType] = {
     "int": Basic.INT,
@@ -81,17 +100,21 @@ def settled(
 ) -> Checking[Any]:
     """What `work` gives for a part of a declaration, or UNKNOWN if that depends on itself."""
     run, part = context.run, (part, context.run.limits)
-    for kept in (symbol.ruleset.settled, run.known):
+    # It may read a name that a house rule replaces.
+    lasting = (run.root if run.root.house_rules and not symbol.ruleset.around else symbol.ruleset).settled
+    for kept in (lasting, run.known):
         if part in kept:
             return kept[part]
     if in_cycle(context, symbol, at):
         return UNKNOWN
     run.active[symbol] = None
     around = (_OnlyFixed(values, context, symbol) for values in symbol.ruleset.around)
+    cells, run.cells = run.cells, {}
     result = yield from work(Context(run, symbol.ruleset, Locals({}, *around), settling=True))
+    run.cells = cells
     del run.active[symbol]
     # Only a sound result outlives this check.
-    (run.known if run.problems else symbol.ruleset.settled)[part] = result
+    (run.known if run.problems else lasting)[part] = result
     return result
 
 
@@ -115,11 +138,20 @@ def parameter_type(context: Context, symbol: Symbol, parameter: tree.Parameter) 
 
 
 def _type(context: Context, written: tree.Expr) -> Checking[ParameterType]:
+    # `list of 1..6` is parsed as a range from `list of 1`.
+    of = written.low if isinstance(written, tree.Range) else written
+    if isinstance(of, tree.Of) and isinstance(of.pool, tree.Name) and of.pool.key == "list":
+        item = evolve(written, low=of.die) if isinstance(written, tree.Range) else of.die
+        return ListType((yield from _type(context, item)))
     found = lookup.candidates(context, written)
-    if any(isinstance(symbol.meaning, Choice) for symbol in found):
-        symbol = lookup.single(context, written, found)
-        return symbol.meaning if isinstance(symbol, Symbol) and isinstance(symbol.meaning, Choice) else None
-    hint = "a type is int, number, bool, text, pool, faces, record, roll, a choice, or a range such as 0..3"
+    if any(
+        isinstance(one.meaning, Choice) or isinstance(one.declaration, tree.SheetDeclaration) for one in found
+    ):
+        if isinstance(symbol := lookup.single(context, written, found), Unknown):
+            return None
+        return symbol.meaning if isinstance(symbol.meaning, Choice) else SheetType(symbol)
+    hint = "a type is int, number, bool, text, pool, faces, record, roll, a range such as 0..3, a choice, "
+    hint += "a sheet, or list of one of these"
     # A file's own `roll` or `number` may be a range, from before that was a type.
     is_theirs = any(
         s.name.key in ("roll", "number") and isinstance(s.declaration, tree.ConstantDeclaration)

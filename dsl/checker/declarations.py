@@ -10,9 +10,9 @@ from ..diagnostics import Diagnostic, DiceError
 from ..library.ruleset import Ruleset, Symbol
 from ..limits import Limits
 from ..syntax import tree
-from . import constants, inlining, kinds, marks, parameters
+from . import constants, inlining, kinds, marks, parameters, sheets
 from .emit.context import Checking, Context, Run
-from .emit.typed_values import UNKNOWN, Fields, Unknown, Value
+from .emit.typed_values import UNKNOWN, Fields, SheetType, Unknown, Value
 from .expressions import finish
 from .lint.faces import unmatchable
 
@@ -26,7 +26,7 @@ def check_ruleset(
     skipped: Collection[tree.Declaration] = (),
 ) -> list[Diagnostic]:
     """Its errors. `observe` is told the type of every expression, for an editor."""
-    run = Run(limits, generic=True, observe=observe, problems=dict.fromkeys(ruleset.problems))
+    run = Run(limits, generic=True, observe=observe, problems=dict.fromkeys(ruleset.problems), root=ruleset)
     try:
         symbols = (symbol for symbol in ruleset.symbols if symbol.declaration not in skipped)
         _check_each(run, symbols, limits.operations + len(ruleset.source.text))
@@ -47,7 +47,7 @@ def check_typed(rules: Ruleset, declared: Collection[tree.Named], outer: Run) ->
         return
     new, source = set(declared), next(iter(declared)).span.source
     twice = (problem for problem in rules.problems if problem.span and problem.span.source is source)
-    run = Run(outer.limits, generic=True, problems=dict.fromkeys(twice))
+    run = Run(outer.limits, generic=True, problems=dict.fromkeys(twice), root=rules)
     symbols = (symbol for symbol in rules.symbols if symbol.declaration in new)
     outer.operations += _check_each(run, symbols, run.most_operations)
     outer.problems |= run.problems
@@ -56,7 +56,7 @@ def check_typed(rules: Ruleset, declared: Collection[tree.Named], outer: Run) ->
 def _check_each(run: Run, symbols: Iterable[Symbol], allowance: int) -> int:
     spent = 0
     for symbol in symbols:
-        run.operations = run.reused = 0
+        run.operations, run.reused, run.cells = 0, 0, {}
         context = Context(run, symbol.ruleset)
         finish(_declaration(context, symbol))
         for suspect in unmatchable(context.nodes, run):
@@ -69,7 +69,7 @@ def _check_each(run: Run, symbols: Iterable[Symbol], allowance: int) -> int:
 
 def fields_of(symbol: Symbol, limits: Limits) -> list[str]:
     """The fields of the record that a rule, table or constant of a checked ruleset gives, if it gives one."""
-    context = Context(Run(limits, generic=True), symbol.ruleset)
+    context = Context(Run(limits, generic=True, root=symbol.ruleset), symbol.ruleset)
     if isinstance(value := finish(_declaration(context, symbol)), Unknown):
         value = finish(marks.followed(context, symbol))
     return value.names if isinstance(value, Fields) else []
@@ -82,6 +82,8 @@ def _declaration(context: Context, symbol: Symbol) -> Checking[Value]:
             yield from kinds.kind(context, name)
         case tree.ConstantDeclaration() as declaration:
             return (yield from constants.constant_value(context, symbol, declaration, name))
+        case tree.SheetDeclaration():
+            yield from sheets.check_declaration(context, SheetType(symbol))
         case tree.Table():
             return (yield from inlining.apply(context, symbol, {"key": (UNKNOWN, name.span)}, name))
         case tree.Rule() as rule:
@@ -93,14 +95,15 @@ def _declaration(context: Context, symbol: Symbol) -> Checking[Value]:
 
 def _defaults(context: Context, symbol: Symbol, rule: tree.Rule) -> Checking[None]:
     context = evolve(context, locals=constants.names_around(symbol))
-    for parameter in rule.parameters:
+    for parameter, wanted in (yield from inlining.in_order(context, symbol, rule)):
         name = parameter.name
         if name.key in context.locals.maps[0]:
             context.fail(name.span, f"{rule.name.text} already has a parameter called {name.text}")
-        wanted = yield from constants.parameter_type(context, symbol, parameter)
         what = f"{rule.name.text}'s {name.text}"
         if parameter.default:
             context.run.active[symbol] = None
             yield from inlining.default(context, parameter, wanted, what)
             del context.run.active[symbol]
         context.locals[name.key] = parameters.typed(context, UNKNOWN, name.span, wanted, what)
+    for owner in filter(None, (parameter.owner for parameter in rule.parameters)):
+        sheets.check_owner(context, rule, owner)

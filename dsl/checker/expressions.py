@@ -3,39 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from types import GeneratorType
 from typing import Any
 
 from attrs import evolve
 
-from ..diagnostics import Span
 from ..ir import checks, operations as ops, primitives
 from ..ir.operations import Node, constant
 from ..library.ruleset import Symbol
 from ..names import listing, which_field
 from ..syntax import tree
 from ..values import Choice, Faces, Kind, Option
-from . import calls, constants, goals, inlining, kinds, lookup, loops, operators, parameters
+from . import (
+    blocks,
+    calls,
+    constants,
+    entries,
+    figures,
+    inlining,
+    kinds,
+    lists,
+    lookup,
+    loops,
+    operators,
+    parameters,
+    resuming,
+    steps,
+    texts,
+)
 from .builtins import BUILTINS
 from .builtins.entry import BUILTIN_FACES
-from .emit import branches, convert, ratios, typed_values
-from .emit.context import Checking, Context, Deferred, Local, T
+from .emit import convert, ratios, typed_values
+from .emit.context import Checking, Context, Deferred, T
 from .emit.typed_values import (
     NOWHERE,
-    UNKNOWN,
     Absent,
     Basic,
     Fields,
     Items,
     LocalKind,
-    Partial,
     Pool,
-    Ratio,
     Scalar,
+    SheetRef,
     Unknown,
     Value,
 )
-from .lint import loops as loop_lint, notation
+from .lint import notation
 
 
 def finish(checking: Checking[T]) -> T:
@@ -84,7 +98,9 @@ def _name(expr: tree.Name, context: Context) -> Value | Checking[Value]:
         if isinstance(local, Deferred):
             return parameters.read_deferred(context, local)
         return typed_values.called(convert.read(context, local, expr.span), expr.text)
-    if found := context.scope.find(expr.key):
+    if resumed := resuming.of_last(expr, context, expr, ()):
+        return resumed
+    if found := context.find(expr.key):
         return _declared(expr, context, found)
     if expr.key in BUILTIN_FACES:
         return Scalar(constant(BUILTIN_FACES[expr.key]), Basic.FACES)
@@ -112,7 +128,7 @@ def _declared(expr: tree.Expr, context: Context, found: list[Symbol]) -> Checkin
             return (yield from _roll(tree.DiceRoll(expr.span, None, expr), context))
         case Choice() as choice:
             hint = f"write one of its values: {listing(choice.values, 'or')}"
-        case tree.Rule() | tree.Table() as declaration:
+        case tree.Rule() | tree.Table() | tree.SheetDeclaration() as declaration:
             hint = f"call it: {inlining.signature(declaration)}"
     return context.fail(expr.span, f"{expr.span.brief} is {symbol.sort}, not a value", hint)
 
@@ -133,6 +149,12 @@ def _access(expr: tree.Access, context: Context) -> Checking[Value]:
             return typed_values.called(convert.read(context, owner.fields[name.key][1], name.span), path)
         hint = which_field(name.text, owner.names)
         return context.fail(name.span, f"there is no field called {name.span.brief}", hint)
+    if isinstance(owner, SheetRef):
+        return typed_values.called(
+            (yield from entries.read(context, owner, name)), _entry_name(context, owner, name)
+        )
+    if isinstance(owner, Items) and all(isinstance(item, SheetRef | Unknown) for item in owner.items):
+        return lists.member(context, owner, name)
     if isinstance(owner, Unknown):
         return owner
     is_builtin = isinstance(owner, Pool) and name.key in BUILTINS
@@ -141,6 +163,16 @@ def _access(expr: tree.Access, context: Context) -> Checking[Value]:
     )
     call = f"write {name.text}({expr.owner.span.brief})"
     return context.fail(expr.span, message, call if is_builtin else lookup.hint_after_until(expr))
+
+
+def _entry_name(context: Context, sheet: SheetRef, name: tree.Name) -> str:
+    local = context.locals.find(name.key)
+    is_entry = any(one.key == name.key for one in entries.names(sheet.type))
+    return (
+        str(local.node.value)
+        if isinstance(local, Scalar) and local.node.is_constant and not is_entry
+        else name.text
+    )
 
 
 def _roll(expr: tree.DiceRoll, context: Context) -> Checking[Value]:
@@ -154,7 +186,7 @@ def _roll(expr: tree.DiceRoll, context: Context) -> Checking[Value]:
     if count is NOWHERE and context.is_generic:
         # However many they are, their faces are known.
         count = Node(ops.Input())
-    kind = yield from kinds.kind(context, expr.die)
+    kind = kinds.owned(context, (yield from kinds.kind(context, expr.die)))
     node = context.emit(expr.span, ops.Draw(), count, kind, shown=True)
     known = kind.known(Kind)
     shows = Faces.between(*known.ends) if known else None
@@ -164,12 +196,46 @@ def _roll(expr: tree.DiceRoll, context: Context) -> Checking[Value]:
 def _of(expr: tree.Of, context: Context) -> Checking[Value]:
     dice = convert.pool(context, (yield expr.pool, context), expr.pool.span)
     dice = convert.without_modifier(context, dice, expr.pool.span, "of")
+    if _may_be_a_sheet(context, expr.die):
+        if isinstance(sheet := (yield expr.die, context), SheetRef):
+            return (
+                yield from entries.for_each_instance(
+                    context, sheet, expr.span, partial(_made_for, expr, dice)
+                )
+            )
+        convert.mismatch(context, expr.die.span, sheet, "a kind of die, or a sheet,")
+        return typed_values.SOME_DICE
     kind = yield from kinds.kind(context, expr.die)
     shown = context.frame is None
     if known := kind.known(Kind):
         return convert.of_kind(context, dice, known, expr.span, shown)
     return evolve(
         typed_values.SOME_DICE, node=context.emit(expr.span, primitives.OF, dice.node, kind, shown=shown)
+    )
+
+
+def _may_be_a_sheet(context: Context, expr: tree.Expr) -> bool:
+    """A parameter may have the name of a kind of die, as in `risk`."""
+    if isinstance(expr, tree.Name) and isinstance(
+        local := context.locals.find(expr.key), SheetRef | LocalKind
+    ):
+        return isinstance(local, SheetRef)
+    declared = (one.declaration for one in lookup.candidates(context, expr))
+    if any(isinstance(one, tree.DieDeclaration) for one in declared):
+        return False
+    while isinstance(expr, tree.Access):
+        expr = expr.owner
+    return isinstance(expr, tree.Name) and loops.is_outside(context, expr.key)
+
+
+def _made_for(expr: tree.Of, dice: Pool, context: Context, sheet: SheetRef) -> Checking[Value]:
+    yield from ()
+    if not (one := sheet.known) or dice.node is NOWHERE:
+        return typed_values.SOME_DICE
+    if any(kind.is_deck or kind is typed_values.ANY_KIND for kind in dice.kinds):
+        return context.fail(expr.span, "cards, and dice whose size is rolled, do not remember a sheet")
+    return convert.of_kinds(
+        context, dice, [k for k in dice.kinds if k.owner and k.owner[1] == one.number], expr.span
     )
 
 
@@ -187,142 +253,11 @@ def _labelled(expr: tree.Labelled, context: Context) -> Checking[Value]:
     return value
 
 
-def _text(expr: tree.Text, context: Context) -> Checking[Value]:
-    parts = yield from _parts(expr, context)
-    node = parts[0] if len(parts) == 1 else context.emit(expr.span, primitives.TEXT, *parts)
-    return Scalar(node, Basic.TEXT)
-
-
-def _say(statement: tree.Saying, context: Context) -> Checking[None]:
-    """The parts are joined only for a reader, so that they cost the odds nothing."""
-    if written := statement.condition:
-        holds = convert.truth(context, (yield written, context), written.span)
-        context = context.arm(context.selector(written.span, holds), 0)
-    parts = yield from _parts(statement.words, context)
-    context.emit(statement.span, ops.Say("say"), *parts, shown=True)
-
-
-def _parts(expr: tree.Text, context: Context) -> Checking[list[Node]]:
-    parts = []
-    for part in expr.parts:
-        parts.append(
-            constant(part) if isinstance(part, str) else _inserted(context, (yield part, context), part.span)
-        )
-    return parts or [constant("")]
-
-
-def _inserted(context: Context, value: Value, span: Span) -> Node:
-    if isinstance(value, Items):
-        context.spend(len(value.items), span)
-        items = [_inserted(context, item, span) for item in value.items]
-        return context.emit(span, primitives.LIST, value.length or constant(len(items)), *items)
-    if isinstance(value, Ratio):
-        return context.emit(span, primitives.SPELLED, value.numerator, value.denominator)
-    return value.node if isinstance(value, Scalar) else convert.number(context, value, span)
-
-
-def within_limits(context: Context, value: Items | Fields, span: Span) -> Value:
-    """Names let a short text build a huge or deep list, which all later steps would have to walk."""
-    size, depth = value.extent
-    if depth > context.run.limits.nesting:
-        raise context.refuse(span, context.run.limits.too_deep())
-    if size > context.run.most_operations:
-        raise context.refuse(span, context.run.limits.too_long())
-    return value
-
-
 def _items(expr: tree.ListOf, context: Context) -> Checking[Value]:
     items = []
     for item in expr.items:
         items.append((yield item, context))
-    return within_limits(context, Items(tuple(items)), expr.span)
-
-
-def _block(expr: tree.Block, outside: Context) -> Checking[Value]:
-    # The names of a typed text are for its declarations to see too.
-    is_private = expr.statements and not isinstance(expr, tree.TypedText)
-    context = (
-        outside.seeing(outside.scope, outside.locals.new_child(), outside.frame) if is_private else outside
-    )
-    fields: dict[str, tuple[str, Value]] = {}
-    # The fields that are written here. One that is only included may be replaced.
-    own: set[str] = set()
-    is_open = False
-    start = goals.start(context)
-    loop_lint.unread_loops(context, expr)
-    for statement in expr.statements:
-        match statement:
-            case tree.Let() | tree.Field():
-                name, value = statement.name, (yield statement.value, context)
-                is_field = isinstance(statement, tree.Field)
-                if name.key in (own if is_field else fields):
-                    hint = "a field keeps its value: give this one another name"
-                    context.fail(name.span, f"{name.span.brief} is already a field of this block", hint)
-                context.bind(name, value)
-                if is_field:
-                    fields[name.key] = name.text, value
-                    own.add(name.key)
-            case tree.Require(condition=condition, message=message):
-                holds = convert.truth(context, (yield condition, context), condition.span)
-                text = yield message, context
-                words = text.node if isinstance(text, Scalar) else NOWHERE
-                context.emit(condition.span, checks.require(), holds, words)
-            case tree.DieDeclaration():
-                yield from kinds.declare(context, statement)
-            case tree.Saying():
-                yield from _say(statement, context)
-            case tree.Reshuffle():
-                yield from kinds.shuffle(context, statement)
-            case tree.Include(record=written):
-                record = yield written, context
-                if isinstance(record, Fields):
-                    _include(context, written.span, record, fields, own)
-                else:
-                    convert.mismatch(context, written.span, record, "a record")
-                    # Any name may now be one of its fields.
-                    context, is_open = evolve(context, locals=context.locals.new_child(_AnyName())), True
-    if expr.result:
-        result = yield expr.result, context
-    else:
-        result = UNKNOWN if is_open else within_limits(context, Fields(fields), expr.span)
-    # A round's fields are those of its loop, so their goals wait for the last round.
-    is_round = loops.is_round(outside)
-    if context.run.goals.waiting:
-        lets = {part.name.key for part in expr.statements if isinstance(part, tree.Let)}
-        yield from goals.settle(context, start, lets if is_round else {*lets, *fields})
-    if fields and not is_round:
-        goals.claim(context, start, result, expr)
-    return result
-
-
-class _AnyName(dict[str, Local]):
-    def __contains__(self, key: object) -> bool:
-        return True
-
-    def __missing__(self, key: str) -> Value:
-        return UNKNOWN
-
-
-def _include(
-    context: Context,
-    span: Span,
-    record: Fields,
-    fields: dict[str, tuple[str, Value]],
-    own: set[str],
-) -> None:
-    context.spend(len(record.fields), span)
-    for key, (name, value) in record.fields.items():
-        if key in own:
-            hint = "put the include before that field"
-            context.fail(span, f"this would replace the field {name} above", hint)
-        if isinstance(value, Partial) and isinstance(
-            before := context.locals.find(key), Scalar | Ratio | Pool
-        ):
-            # Where the record lacks it, the name keeps the value that it had.
-            context.locals[key] = either = branches.or_else(context, span, value, before)
-            fields[key] = name, either if key in fields else value
-        else:
-            fields[key], context.locals[key] = (name, value), value
+    return convert.within_limits(context, Items(tuple(items)), expr.span)
 
 
 def _exploded_face(expr: tree.ExplodedFace, context: Context) -> Value:
@@ -334,7 +269,7 @@ _CHECKS: dict[type, Callable[[Any, Context], Value | Checking[Value]]] = {
     tree.ExactNumber: lambda expr, _: ratios.fixed(expr.value, expr.span.text.endswith("%")),
     tree.Truth: lambda expr, _: Scalar(constant(expr.value), Basic.BOOL),
     tree.ExplodedFace: _exploded_face,
-    tree.Text: _text,
+    tree.Text: texts.text,
     tree.Name: _name,
     tree.Access: _access,
     tree.ListOf: _items,
@@ -342,8 +277,12 @@ _CHECKS: dict[type, Callable[[Any, Context], Value | Checking[Value]]] = {
     tree.Labelled: _labelled,
     tree.DiceRoll: _roll,
     tree.Of: _of,
-    tree.Block: _block,
-    tree.TypedText: _block,
+    tree.Block: blocks.block,
+    tree.TypedText: blocks.block,
+    blocks.Nested: blocks.nested,
+    tree.Comprehension: lists.comprehension,
+    figures.Figures: figures.figures,
+    tree.Taking: steps.taking,
     tree.RepeatLoop: loops.loop,
     tree.Call: calls.call,
     tree.BuiltinCall: lambda expr, context: calls.builtin(expr, context, BUILTINS[expr.name]),

@@ -15,12 +15,14 @@ from ..ir.operations import constant
 from ..library.ruleset import Scope
 from ..library.typed_rules import TypedRules
 from ..names import fold
+from ..play import OpenRoll
 from ..syntax import tree
-from ..values import Faces, Kind, Option, Pile, PoolResult
-from .emit import ratios
+from ..values import Faces, Kind, Option, Pile, PoolResult, Record, Sheet
+from .emit import convert, ratios
 from .emit.context import Context
 from .emit.typed_values import Basic, Fields, Items, Pool, Scalar, Value
-from .expressions import finish, within_limits
+from .expressions import finish
+from .external_sheets import SheetImporter
 from .kinds import kind
 
 
@@ -34,8 +36,8 @@ def refuse_twins(names: Iterable[str]) -> None:
 
 
 class Importer:
-    def __init__(self, context: Context, span: Span) -> None:
-        self._context, self._span, self._limits = context, span, context.run.limits
+    def __init__(self, context: Context, span: Span, sheets: SheetImporter) -> None:
+        self._context, self._span, self._limits, self._sheets = context, span, context.run.limits, sheets
         # Typed dice may depend on values that come later, so they are compared at the end.
         self._taken_on_trust: dict[Kind, str] = {}
 
@@ -64,15 +66,21 @@ class Importer:
                 return Scalar(constant(value), value.choice)
             case Faces():
                 return Scalar(constant(value), Basic.SYMBOLS if value.symbols else Basic.FACES)
+            case Sheet():
+                return self._sheets.sheet(context, value, span)
+            case OpenRoll():
+                return self.value(name, value.result, depth)
             case PoolResult():
                 return self._pool(name, value)
             case tuple() | list():
                 items = Items(tuple(self.value(name, item, depth + 1) for item in value))
-                return within_limits(context, items, span)
-            case Mapping() if value and all(isinstance(key, str) for key in value):
+                return convert.within_limits(context, items, span)
+            case Mapping() if (value or isinstance(value, Record)) and all(
+                isinstance(key, str) for key in value
+            ):
                 refuse_twins(value)
                 fields = {fold(k): (k, self.value(name, v, depth + 1)) for k, v in value.items()}
-                return within_limits(context, Fields(fields), span)
+                return convert.within_limits(context, Fields(fields), span)
         article = "an empty" if isinstance(value, Mapping) and not value else "a"
         raise error(
             f"the value of {name} cannot be used: it is {article} {type(value).__name__}",
@@ -86,7 +94,7 @@ class Importer:
     def _pool(self, name: str, pool: PoolResult) -> Pool:
         if len(pool.dice) > self._limits.dice:
             raise self._limits.too_many_dice().at(about=f"in the value of {name}, ")
-        kinds = {held: self._kind(name, held) for held in {die.kind: None for die in pool.dice}}
+        kinds = {held: self._kind(name, held.unowned) for held in {die.kind: None for die in pool.dice}}
         dice = tuple(evolve(die, kind=kinds[die.kind]) for die in pool.dice)
         return Pool(constant(dice), dict(Counter(die.kind for die in dice)), constant(pool.modifier))
 

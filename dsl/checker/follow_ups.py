@@ -9,28 +9,44 @@ from . import lookup
 from .emit.context import Context, Run
 
 
-def _called(expr: tree.Expr, scope: Scope) -> Symbol | None:
+def called_by(expr: tree.Expr, scope: Scope) -> Symbol | None:
+    """The rule whose result a text gives, if it ends in a call."""
     inner: tree.Expr | None = expr
     while isinstance(inner, tree.Block | tree.Group):
         inner = inner.result if isinstance(inner, tree.Block) else inner.inner
-    found = _meant(inner.callee, scope) if isinstance(inner, tree.Call) else []
-    return found[0] if len(found) == 1 else None
+    found = meant(inner.callee, scope, scope) if isinstance(inner, tree.Call) else []
+    own = expr.declarations if isinstance(expr, tree.TypedText) else ()
+    return found[0] if len(found) == 1 and all(item.name.key != found[0].name.key for item in own) else None
 
 
 def is_followed(expr: tree.Expr, scope: Scope) -> bool:
     """False only for a call of a rule whose file marks its rolls, and that no follow-up comes after."""
-    if not (rule := _called(expr, scope)) or not rule.ruleset.marks:
+    if not (rule := called_by(expr, scope)) or not rule.ruleset.marks:
         return True
-    rulesets = scope.mentioning(rule.name.key)
-    earlier = ((name, ruleset) for ruleset in rulesets for mark in ruleset.marks for name in mark.after)
-    return any(rule in _meant(*pair) for pair in earlier)
+    marks = ((mark, ruleset) for ruleset in scope.mentioning(rule.name.key) for mark in ruleset.marks)
+    return any(rule in meant(name, ruleset, scope) for mark, ruleset in marks for name in mark.after)
 
 
 def is_marked(expr: tree.Expr, scope: Scope) -> bool:
     """Whether it calls a main roll or a follow-up, which is a roll at the table even if it draws no dice."""
-    marked = ((mark.rule, ruleset) for ruleset in scope.rulesets for mark in ruleset.marks)
-    return bool(rule := _called(expr, scope)) and any(rule in _meant(*pair) for pair in marked)
+    if not (rule := called_by(expr, scope)):
+        return False
+    marks = ((mark, ruleset) for ruleset in scope.mentioning(rule.name.key) for mark in ruleset.marks)
+    return any(rule in meant(mark.rule, ruleset, scope) for mark, ruleset in marks)
 
 
-def _meant(name: tree.Expr, scope: Scope) -> list[Symbol]:
-    return lookup.candidates(Context(Run(DEFAULT_LIMITS), scope), name)
+def has_ending(expr: tree.Expr, scope: Scope) -> bool:
+    """Whether a mark gives it an outcome to tell, or something that may follow."""
+    if not (rule := called_by(expr, scope)):
+        return False
+    marks = ((mark, ruleset) for ruleset in scope.mentioning(rule.name.key) for mark in ruleset.marks)
+    return any(
+        rule in meant(name, ruleset, scope)
+        for mark, ruleset in marks
+        for name in (*mark.after, *[mark.rule] * bool(mark.shows or not mark.after))
+    )
+
+
+def meant(name: tree.Expr, scope: Scope, root: Scope) -> list[Symbol]:
+    """Under the house rules of the `root`."""
+    return lookup.candidates(Context(Run(DEFAULT_LIMITS, root=root), scope), name)

@@ -38,7 +38,8 @@ def unclaimed(context: Context, since: int = 0) -> list[ops.Operation]:
     return [
         op
         for op in made
-        if isinstance(op, ops.Choose | ops.ChooseDice) and op not in context.run.goals.claimed
+        if isinstance(op, ops.ChooseDice) or (isinstance(op, ops.Choose) and not op.offer)
+        if op not in context.run.goals.claimed
     ]
 
 
@@ -102,7 +103,11 @@ def settle(context: Context, since: Position, names: Collection[str] | None = No
     waiting = context.run.goals.waiting
     for goal in [one for one in waiting[since.waiting :] if one.frame is context.frame]:
         if names is not None:
-            trial = evolve(context, run=Run(context.run.limits, context.run.generic), reach=Reach.NEVER)
+            trial = evolve(
+                context,
+                run=Run(context.run.limits, context.run.generic, root=context.run.root),
+                reach=Reach.NEVER,
+            )
             if not tree.names_in(goal.expr).intersection(names):
                 continue
             yield goal.expr, trial

@@ -13,16 +13,34 @@ from ..syntax import tree
 from . import constants, goals, tables
 from .emit.context import Checking, Context, Deferred, Reach
 from .emit.locals import Locals
-from .emit.typed_values import UNKNOWN, Absent, Fields, Items, Pool, Scalar, Unknown, Value, extent, stand_in
+from .emit.typed_values import (
+    UNKNOWN,
+    Absent,
+    Fields,
+    Items,
+    Pool,
+    Scalar,
+    SheetType,
+    Unknown,
+    Value,
+    extent,
+    stand_in,
+)
 from .parameters import is_none, left_out, typed
 
 Given = Mapping[str, tuple[Value | Deferred, Span]]
 _FLAT = ("modifier", "bonus")
 
 
-def signature(declaration: tree.Rule | tree.Table) -> str:
+def signature(declaration: tree.Rule | tree.Table | tree.SheetDeclaration) -> str:
     if isinstance(declaration, tree.Table):
         return f"{declaration.name.text}(key)"
+    if isinstance(declaration, tree.SheetDeclaration):
+        entries = (
+            one.name.text + f" = {one_line(one.default.span.text)}" if one.default else one.name.text
+            for one in declaration.entries
+        )
+        return f"{declaration.name.text}({', '.join(['name', *entries])})"
     return f"{declaration.name.text}({', '.join(one_line(p.span.text) for p in declaration.parameters)})"
 
 
@@ -81,8 +99,7 @@ def _table(
 
 def _rule(caller: Context, inside: Context, symbol: Symbol, rule: tree.Rule, given: Given) -> Checking[Value]:
     start = goals.start(inside)
-    for parameter in rule.parameters:
-        wanted = yield from constants.parameter_type(caller, symbol, parameter)
+    for parameter, wanted in (yield from in_order(caller, symbol, rule)):
         what = f"{rule.name.text}'s {parameter.name.text}"
         value: Value | Absent | Deferred
         if parameter.name.key in given:
@@ -109,6 +126,21 @@ def _rule(caller: Context, inside: Context, symbol: Symbol, rule: tree.Rule, giv
         return result
 
     return (yield from _write_out(inside, symbol, body))
+
+
+def in_order(
+    context: Context, symbol: Symbol, rule: tree.Rule
+) -> Checking[list[tuple[tree.Parameter, constants.ParameterType]]]:
+    """Its parameters with their types. Sheets come first, so that any other default can read them."""
+    found = []
+    for parameter in rule.parameters:
+        found.append((parameter, (yield from constants.parameter_type(context, symbol, parameter))))
+
+    def is_early(parameter: tree.Parameter, wanted: constants.ParameterType) -> bool:
+        names = {one.name.key for one in rule.parameters} if isinstance(wanted, SheetType) else None
+        return names is not None and names.isdisjoint(tree.names_in(parameter.default))
+
+    return sorted(found, key=lambda pair: not is_early(*pair))
 
 
 def _are_numbers(value: Value | Deferred) -> bool:
@@ -139,22 +171,22 @@ def _write_out(
 ) -> Checking[Value]:
     run, span = inside.run, symbol.name.span
     key = None
-    if inside.is_generic:
+    if inside.is_generic and not run.steps.directives:
         values = {name: value for name, value in inside.locals.items() if isinstance(value, Value)}
         inside.spend(sum(extent(value)[0] - 1 for value in values.values()), span)
         stand_ins = {name: stand_in(value) for name, value in values.items()}
         key = symbol, tuple(shape for _, shape in stand_ins.values())
         if key in run.known:
-            known: tuple[Value, int] = run.known[key]
-            run.reused += known[1]
+            known: tuple[Value, int, int] = run.known[key]
+            run.reused, run.effects = run.reused + known[1], run.effects + known[2]
             inside.spend(known[1], span)
             return known[0]
         inside = evolve(inside, locals=Locals(), guard=None, reach=Reach.ALWAYS)
         inside.locals.update((name, value) for name, (value, _) in stand_ins.items())
-    before = run.operations
+    before, effects = run.operations, run.effects
     run.active[symbol] = None
     result = yield from body(inside)
     del run.active[symbol]
     if key:
-        run.known[key] = result, run.operations - before
+        run.known[key] = result, run.operations - before, run.effects - effects
     return evolve(result, of_total=False) if isinstance(result, Scalar) and result.of_total else result

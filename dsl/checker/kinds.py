@@ -68,6 +68,13 @@ def kind(context: Context, expr: tree.Expr) -> Checking[Node]:
     return constant(declared) if isinstance(declared, Kind) else NOWHERE
 
 
+def owned(context: Context, node: Node) -> Node:
+    """The kind for dice that are being made, which may be for a sheet. A deck is one for all."""
+    if (owner := context.run.owner) and (known := node.known(Kind)) and not known.is_deck:
+        return constant(evolve(known, owner=(owner.identity.name, owner.number)))
+    return node
+
+
 def declare(context: Context, declaration: tree.DieDeclaration) -> Checking[None]:
     """In a block. Each call of a rule has a deck of its own, which is full each time the block runs."""
     places, frame = [declaration.span.start], context.frame

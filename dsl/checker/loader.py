@@ -27,14 +27,19 @@ class Loader:
     """
 
     def __init__(
-        self, limits: Limits, unsaved: Mapping[Path, str] | None = None, observe: Observer | None = None
+        self,
+        limits: Limits,
+        unsaved: Mapping[Path, str] | None = None,
+        observe: Observer | None = None,
+        reads_files: bool = True,
     ) -> None:
+        self._reads_files = reads_files
         self.problems: list[Diagnostic] = []
         self.texts: dict[Path, str] = {}
         # What each `use` brought in, and every file that was asked for, even in vain.
         self.brought_in: dict[tree.Use, Ruleset | None] = {}
         self.wanted: set[Path] = set()
-        self._limits = limits
+        self.limits = limits
         self._unsaved = unsaved or {}
         self._observe = observe
         self._loaded: dict[Path, Ruleset] = {}
@@ -61,11 +66,16 @@ class Loader:
         self.problems.append(Diagnostic(f"no shipped ruleset is called {shorten(name)}", at, hint))
 
     def _use(self, use: tree.Use, folder: Path) -> Ruleset | None:
+        if use.is_path and not self._reads_files:
+            self.problems.append(
+                Diagnostic("this text cannot use a file", use.span, "it may use a shipped game")
+            )
+            return None
         if use.is_path:
             return self._file(folder / use.target.replace("\\", "/"), use.span)
         if fold(use.target) in shipped.names():
             return shipped.ruleset(fold(use.target))
-        is_file = os.path.isfile(folder / (use.target + SUFFIX))
+        is_file = self._reads_files and os.path.isfile(folder / (use.target + SUFFIX))
         hint = f'for your own file, write use "{use.target}{SUFFIX}"'
         self._no_such_game(use.target, use.span, hint * is_file)
         return None
@@ -75,7 +85,7 @@ class Loader:
             key = self._resolve(path, at)
             if key not in self._loaded:
                 unsaved = self._unsaved.get(key)
-                most = self._limits.source_bytes
+                most = self.limits.source_bytes
                 self.texts[key] = read_text(path, most, at) if unsaved is None else unsaved
                 self._loaded[key] = self._build(key, Source(self.texts[key], str(path)))
         except DiceError as refused:
@@ -102,19 +112,19 @@ class Loader:
             circle = [file.name for file in self._loading[self._loading.index(key) :]]
             through = f", through {listing(circle[1:])}" if len(circle) > 1 else ""
             raise error(f"{circle[0]} uses itself{through}", at, "move what both need into a third file")
-        if len(self._loading) >= self._limits.nesting:
+        if len(self._loading) >= self.limits.nesting:
             raise error(
-                f"too many files use one another: the limit is {self._limits.nesting:,} deep",
+                f"too many files use one another: the limit is {self.limits.nesting:,} deep",
                 at,
                 kind=LimitError,
             )
         return key
 
     def _parse(self, source: Source) -> tuple[list[tree.Declaration], list[Diagnostic]]:
-        return parse_file(source, self._limits)
+        return parse_file(source, self.limits)
 
     def _check(self, ruleset: Ruleset) -> list[Diagnostic]:
-        return check_ruleset(ruleset, self._limits, self._observe)
+        return check_ruleset(ruleset, self.limits, self._observe)
 
     def _build(self, key: Path, source: Source) -> Ruleset:
         if "\0" in source.text[:4]:

@@ -51,7 +51,7 @@ _OTHER_WORDS = {
 def candidates(context: Context, expr: tree.Expr) -> list[Symbol]:
     """What a plain or qualified name could mean, locals aside."""
     if isinstance(expr, tree.Name):
-        return context.scope.find(expr.key)
+        return context.find(expr.key)
     if not isinstance(expr, tree.Access):
         return []
     key = expr.name.key
@@ -126,6 +126,10 @@ def _hint(context: Context, name: tree.Name, sort: str) -> str | None:
         return kept.expand(r"to keep the highest, say which dice: \1d6kh\2, or \1d10!!kh\2 if 10s roll on")
     if sort == "die" and (hint := _hint_for_die(context, key, text)):
         return hint
+    if sort != "die" and context.scope.has_step(key):
+        return (
+            f"it is a step of a roll: write ROLL taking {text}, or at the prompt {text} right after the roll"
+        )
     if sort == "rule" and key in context.locals:
         return f"{text} is a value here, and only a rule or a table can be called; to multiply, write *"
     if sort == "name" and (parts := re.fullmatch(r"(.+?)(d(?:[0-9]+|f)(.*))", key)):

@@ -6,7 +6,6 @@ it. So the round is checked again until that type stops widening, as from dice t
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import count
 
 from attrs import define, evolve
@@ -15,15 +14,34 @@ from ..diagnostics import Span
 from ..ir import operations as ops, primitives
 from ..ir.operations import Node, constant
 from ..syntax import tree
+from ..syntax.blocks import MAY_CHANGE
 from ..values import Kind
-from . import goals
+from . import entries, goals
 from .emit import branches, convert, leaves
 from .emit.context import Checking, Context, Local
-from .emit.typed_values import NOWHERE, UNKNOWN, ZERO, Basic, Fields, Ratio, Scalar, Unknown, Value, describe
+from .emit.typed_values import (
+    NOWHERE,
+    UNKNOWN,
+    ZERO,
+    Basic,
+    Cell,
+    Fields,
+    Instance,
+    Items,
+    Partial,
+    Ratio,
+    Scalar,
+    SheetRef,
+    Unknown,
+    Value,
+    describe,
+)
 from .lint import loops as lint
 
 _MOST_TRIES = 8
-_ROUNDS = "rounds"
+ROUNDS = "rounds"
+# A field of a round, or an entry of a sheet that it changes.
+Key = str | Cell
 
 
 class _Rounds(Scalar):
@@ -55,26 +73,27 @@ def loop(expr: tree.RepeatLoop, context: Context) -> Checking[Value]:
 
 
 def _loop(expr: tree.RepeatLoop, context: Context) -> Checking[Value]:
-    outer = context.locals.get(_ROUNDS) or context.scope.find(_ROUNDS)
+    outer = context.locals.get(ROUNDS) or context.scope.find(ROUNDS)
     if outer and not isinstance(outer, _Rounds | Unknown) and not _is_callable(outer):
         message = "a loop counts its own rounds, so the name rounds cannot be in use here"
         return context.fail(expr.keyword, message, "give the other one a new name, such as most_rounds")
-    if expr.block.result:
+    if (last := expr.block.result) and not isinstance(last, MAY_CHANGE):
         hint = "name what it gives, as in repeat { face = total(d6) } until face == 6"
-        return context.fail(expr.block.result.span, "a round has fields, not one last value", hint)
+        return context.fail(last.span, "a round has fields, not one last value", hint)
     lint.forgotten_lets(context, expr)
     if not expr.is_while:
         return (yield from _until(expr, context))
-    before = evolve(context, locals=context.locals.new_child({_ROUNDS: _Rounds(ZERO, Basic.INT)}))
+    before = evolve(context, locals=context.locals.new_child({ROUNDS: _Rounds(ZERO, Basic.INT)}))
     holds = convert.truth(before, (yield expr.condition, before), expr.condition.span)
     selector = context.selector(expr.condition.span, holds)
-    runs, skips = context.arm(selector, 0), context.arm(selector, 1)
+    runs, skips, fork = context.arm(selector, 0), context.arm(selector, 1), branches.Fork(context)
     after = yield from _until(expr, runs)
     if not isinstance(after, Fields):
         return after
+    fork.add(runs, after, expr.block.span)
     unchanged: dict[str, tuple[str, Value]] = {}
     for key, (name, _) in after.fields.items():
-        value = Scalar(ZERO, Basic.INT) if key == _ROUNDS else (yield from _outside(skips, expr, key))
+        value = Scalar(ZERO, Basic.INT) if key == ROUNDS else (yield from _outside(skips, expr, key))
         if value is None:
             message = f"a while loop may run no round, so {name} needs a value before it"
             hint = (
@@ -82,32 +101,26 @@ def _loop(expr: tree.RepeatLoop, context: Context) -> Checking[Value]:
             )
             value = context.fail(_place(expr, key), message, hint)
         unchanged[key] = name, value
-    arms = [branches.Arm(runs, after, expr.block.span), branches.Arm(skips, Fields(unchanged), expr.span)]
-    return branches.merge(context, expr.span, selector, arms)
+    fork.add(skips, Fields(unchanged), expr.span)
+    return fork.joined(expr.span, selector)
 
 
 def _is_callable(found: object) -> bool:
     return isinstance(found, list) and isinstance(found[0].declaration, tree.Rule | tree.Table)
 
 
-def _place(expr: tree.RepeatLoop, key: str) -> Span:
+def _place(expr: tree.RepeatLoop, key: Key) -> Span:
     names = (part.name for part in expr.block.statements if isinstance(part, tree.Field))
     return next((name.span for name in names if name.key == key), expr.block.span)
 
 
 def _outside(context: Context, expr: tree.RepeatLoop, key: str) -> Checking[Value | None]:
-    return (yield tree.Name(_place(expr, key), key), context) if _is_outside(context, key) else None
+    return (yield tree.Name(_place(expr, key), key), context) if is_outside(context, key) else None
 
 
-def _is_outside(context: Context, key: str) -> bool:
+def is_outside(context: Context, key: str) -> bool:
     declared = (symbol.declaration for symbol in context.scope.find(key))
     return key in context.locals or any(isinstance(one, tree.ConstantDeclaration) for one in declared)
-
-
-def _around(context: Context | None) -> Iterator[Context]:
-    while context:
-        yield context
-        context = context.outer
 
 
 @define(eq=False, repr=False, slots=False)
@@ -119,45 +132,121 @@ class _Carried:
 
 
 def _until(expr: tree.RepeatLoop, context: Context) -> Checking[Value]:
-    carried: dict[str, _Carried] = {}
+    carried: dict[Key, _Carried] = {}
+    run, cells = context.run, context.run.cells
     for _ in range(_MOST_TRIES):
-        sizes, problems = [len(outer.nodes) for outer in _around(context)], dict(context.run.problems)
-        waiting = context.run.goals.waiting.copy()
+        roll_back = context.checkpoint()
         inside, watch = context.inside_body(), _Watch()
-        inside = evolve(inside, locals=inside.locals.new_child(watch))
+        inside = inside.having(watch)
         before = {key: leaves.inputs(inside, expr.span, one.model) for key, one in carried.items()}
-        context.run.names |= {v.told: key for key, (v, _) in before.items() if isinstance(v, Ratio)}
+        run.names |= {v.told: _name(key) for key, (v, _) in before.items() if isinstance(v, Ratio)}
         counted = Node(ops.Input(), level=inside.level)
         rounds = _Rounds(inside.emit(expr.span, primitives.ADD, counted, constant(1)), Basic.INT)
-        watch.update({key: value for key, (value, _) in before.items()} | {_ROUNDS: rounds})
+        watch.update({key: v for key, (v, _) in before.items() if isinstance(key, str)} | {ROUNDS: rounds})
+        run.cells = {**cells, **{key: v for key, (v, _) in before.items() if not isinstance(key, str)}}
         record = yield expr.block, inside
         if not isinstance(record, Fields):
+            run.cells = cells
             return UNKNOWN
-        made = {key: value for key, (_, value) in record.fields.items() if key != _ROUNDS}
-        new = [key for key in made if key in watch.asked and key not in carried and _is_outside(context, key)]
-        if not new and not [
-            key for key, one in carried.items() if _widen(context, expr, key, one, made[key])
-        ]:
-            fields = {key: record.fields[key] for key in made} | {_ROUNDS: (_ROUNDS, rounds)}
-            carried[_ROUNDS] = _Carried(Scalar(ZERO, Basic.INT), rounds)
+        made: dict[Key, Value] = {key: value for key, (_, value) in record.fields.items() if key != ROUNDS}
+        if not _is_sound(expr, context, made):
+            return UNKNOWN
+        new: list[Key] = [
+            k
+            for k in record.fields
+            if k in made and k in watch.asked and k not in carried and is_outside(context, k)
+        ]
+        is_settled = not new and not [
+            key for key, one in carried.items() if key in made and _widen(context, expr, key, one, made[key])
+        ]
+        models = {key: carried[key].model if key in carried else value for key, value in made.items()}
+        # The condition may change a sheet too.
+        stops = (yield from _tested(expr, context, inside, made, models, rounds)) if is_settled else NOWHERE
+        entries_made: dict[Key, Value] = {cell: run.cells[cell] for cell in context.changed_since(cells)}
+        if not _is_sound(expr, context, entries_made):
+            return UNKNOWN
+        new += [cell for cell in entries_made if cell not in carried]
+        widened = [
+            k for k, v in entries_made.items() if k in carried and _widen(context, expr, k, carried[k], v)
+        ]
+        if is_settled and not new and not widened:
+            carried[ROUNDS] = _Carried(Scalar(ZERO, Basic.INT), rounds)
             given = [*(node for _, nodes in before.values() for node in nodes), counted]
-            return (yield from _emit(expr, context, inside, fields, carried, given))
+            run.cells = cells
+            results = _emit(
+                expr, context, inside, stops, made | entries_made | {ROUNDS: rounds}, carried, given, record
+            )
+            run.cells = (
+                {**cells, **{key: v for key, v in results.items() if not isinstance(key, str)}}
+                if entries_made
+                else cells
+            )
+            fields = {key: (name, results[key]) for key, (name, _) in record.fields.items() if key != ROUNDS}
+            return Fields(fields | {ROUNDS: (ROUNDS, results[ROUNDS])})
         # The next try says all this again.
-        context.run.problems, context.run.goals.waiting = problems, waiting
-        for outer, size in zip(_around(context), sizes, strict=True):
-            del outer.nodes[size:]
+        roll_back()
         for key in new:
-            start = (yield from _outside(context, expr, key)) or UNKNOWN
-            carried[key] = _Carried(start, start)
-            _widen(context, expr, key, carried[key], made[key], is_last_word=False)
+            start = (
+                (yield from _outside(context, expr, key))
+                if isinstance(key, str)
+                else entries.held_by(context, *key)
+            )
+            carried[key] = _Carried(start or UNKNOWN, start or UNKNOWN)
+            _widen(context, expr, key, carried[key], (made | entries_made)[key], is_last_word=False)
     message = "a field of this loop grows from round to round, so it has no one sort"
     return context.fail(expr.keyword, message, "keep a total or a pool, not a longer and longer list")
+
+
+def _name(key: Key) -> str:
+    return key if isinstance(key, str) else f"{key[0].identity.name or key[0].identity.kind}'s {key[1]}"
+
+
+def _sheets_in(value: Value) -> list[Instance]:
+    match value:
+        case SheetRef():
+            return list(value.among)
+        case Partial():
+            return _sheets_in(value.value)
+        case Items() | Fields():
+            parts = value.items if isinstance(value, Items) else [part for _, part in value.fields.values()]
+            return [one for part in parts for one in _sheets_in(part)]
+    return []
+
+
+def _is_sound(expr: tree.RepeatLoop, context: Context, made: dict[Key, Value]) -> bool:
+    for key, value in made.items():
+        if any(one.level > context.level for one in _sheets_in(value)):
+            hint = "make it above the loop, or keep it to the round with let"
+            context.fail(_place(expr, key), "a sheet that is made in a round ends with that round", hint)
+            return False
+    return True
+
+
+def _tested(
+    expr: tree.RepeatLoop,
+    context: Context,
+    inside: Context,
+    made: dict[Key, Value],
+    models: dict[Key, Value],
+    rounds: Value,
+) -> Checking[Node]:
+    """Whether the loop stops. The fields are `made` to fit their types first."""
+    if any(isinstance(part, tree.Field) and part.name.key == ROUNDS for part in expr.block.statements):
+        context.fail(
+            _place(expr, ROUNDS), "a loop sets rounds itself", "leave this out, or choose another name"
+        )
+    for key, model in models.items():
+        made[key] = leaves.fitted(inside, made[key], model, _place(expr, key))
+    names: dict[str, Local] = {key: value for key, value in made.items() if isinstance(key, str)}
+    tested = evolve(inside, locals=context.locals.new_child(names | {ROUNDS: rounds}))
+    holds = convert.truth(tested, (yield expr.condition, tested), expr.condition.span)
+    return inside.emit(expr.condition.span, primitives.NOT, holds) if expr.is_while else holds
 
 
 def _widen(
     context: Context,
     expr: tree.RepeatLoop,
-    key: str,
+    key: Key,
     carried: _Carried,
     made: Value,
     is_last_word: bool = True,
@@ -177,29 +266,28 @@ def _emit(
     expr: tree.RepeatLoop,
     context: Context,
     inside: Context,
-    fields: dict[str, tuple[str, Value]],
-    carried: dict[str, _Carried],
+    stops: Node,
+    made: dict[Key, Value],
+    carried: dict[Key, _Carried],
     given: list[Node],
-) -> Checking[Value]:
-    if any(isinstance(part, tree.Field) and part.name.key == _ROUNDS for part in expr.block.statements):
-        context.fail(
-            _place(expr, _ROUNDS), "a loop sets rounds itself", "leave this out, or choose another name"
-        )
+    record: Fields,
+) -> dict[Key, Value]:
+    """Gives what each field and entry is after the loop."""
     models = {key: one.model for key, one in carried.items()}
-    models |= {key: value for key, (_, value) in fields.items() if key not in carried}
-    made = {
-        key: leaves.fitted(inside, fields[key][1], model, _place(expr, key)) for key, model in models.items()
+    models |= {key: value for key, value in made.items() if key not in carried}
+    made |= {
+        key: leaves.fitted(inside, made[key], models[key], expr.span)
+        for key in made
+        if not isinstance(key, str)
     }
-    tested = evolve(inside, locals=context.locals.new_child({**made, _ROUNDS: fields[_ROUNDS][1]}))
-    holds = convert.truth(tested, (yield expr.condition, tested), expr.condition.span)
-    stops = inside.emit(expr.condition.span, primitives.NOT, holds) if expr.is_while else holds
+    spellings = {key: _name(key) for key in made} | {key: name for key, (name, _) in record.fields.items()}
     starts = [leaves.fitted(context, one.start, one.model, _place(expr, key)) for key, one in carried.items()]
     first = [
         node
         for start, one in zip(starts, carried.values(), strict=True)
         for _, node in leaves.of(start, one.model)
     ]
-    named = [leaf for key, model in models.items() for leaf in leaves.of(made[key], model, fields[key][0])]
+    named = [leaf for key, model in models.items() for leaf in leaves.of(made[key], model, spellings[key])]
     names, outputs = zip(*named, strict=True)
     body = inside.as_body(stops, *given, also=outputs)
     op = ops.Loop(body, outputs, names, len(given))
@@ -212,5 +300,4 @@ def _emit(
     def part(kinds: tuple[Kind, ...] | None) -> Node:
         return context.emit(expr.span, ops.Part(next(numbers), kinds), node)
 
-    results = {key: leaves.rebuilt(context, expr.span, model, part) for key, model in models.items()}
-    return Fields({key: (name, results[key]) for key, (name, _) in fields.items()})
+    return {key: leaves.rebuilt(context, expr.span, model, part) for key, model in models.items()}

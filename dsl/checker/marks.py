@@ -13,14 +13,31 @@ from ..values import Choice, Faces
 from . import constants, inlining, lookup
 from .emit import convert
 from .emit.context import Checking, Context
-from .emit.typed_values import UNKNOWN, Basic, Fields, Ratio, Scalar, Unknown, Value, describe
+from .emit.typed_values import (
+    UNKNOWN,
+    Basic,
+    Fields,
+    Pool,
+    Ratio,
+    Scalar,
+    SheetType,
+    Unknown,
+    Value,
+    describe,
+)
+from .resuming import LAST
 
-# What a mark's expressions call the earlier roll, and the whole of the new one.
-LAST, RESULT = "last", "result"
+# What a mark's expressions call the whole of the new roll.
+RESULT = "result"
 
 
 def fits_a_form(wanted: constants.ParameterType) -> bool:
-    return wanted in (Basic.INT, Basic.BOOL) or isinstance(wanted, Faces | Choice)
+    wanted = (
+        wanted.item
+        if isinstance(wanted, constants.ListType) and isinstance(wanted.item, SheetType)
+        else wanted
+    )
+    return wanted in (Basic.INT, Basic.BOOL, Pool) or isinstance(wanted, Faces | Choice | SheetType)
 
 
 def check_marks(context: Context, marks: Iterable[tree.Mark]) -> Checking[None]:
@@ -44,14 +61,14 @@ def _mark(context: Context, mark: tree.Mark, symbol: Symbol, rule: tree.Rule) ->
         wanted = yield from constants.parameter_type(context, symbol, parameter)
         if not parameter.default and not fits_a_form(wanted):
             message = f"a player cannot fill in {rule.name.text}'s {parameter.name.text}"
-            hint = "give it the type int, bool, a range or a choice; or mark a rule that takes only those"
+            hint = "give it a default, or the type int, bool, pool, a range, a choice or a sheet"
             context.fail(mark.rule.span, message, hint)
     if not mark.after:
         yield from _figures(context, mark, (yield from _result(context, symbol, rule, mark.rule)))
     for name in mark.after:
         if earlier := _rule(context, name):
             last = yield from _result(context, *earlier, name)
-            inside = _with(context, {LAST: last})
+            inside = context.having({LAST: last})
             if mark.when:
                 yield from _without_dice(inside, mark.when, convert.truth)
             yield from _figures(inside, mark, (yield from _result(context, symbol, rule, name, last)))
@@ -89,17 +106,15 @@ def _result(
     return (yield from inlining.apply(context, symbol, given, at))
 
 
-def _with(context: Context, names: dict[str, Value]) -> Context:
-    return evolve(context, locals=context.locals.new_child({**names}))
-
-
 def _figures(context: Context, mark: tree.Mark, result: Value) -> Checking[None]:
     if isinstance(result, Unknown):
         return
     fields = {key: value for key, (_, value) in result.fields.items()} if isinstance(result, Fields) else {}
-    inside = _with(context, {RESULT: result, **fields})
+    inside = context.having({RESULT: result, **fields})
     for figure in (*mark.odds, *mark.cost):
         yield from _without_dice(inside, figure.value, _single)
+    for figure in mark.shows:
+        yield from _without_dice(inside, figure.value, lambda *_: None)
 
 
 def _single(context: Context, value: Value, span: Span) -> None:

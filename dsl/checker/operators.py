@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf
 
 from attrs import evolve
@@ -14,7 +15,20 @@ from ..values import Choice, Faces
 from . import parameters
 from .emit import branches, convert, ratios, typed_values
 from .emit.context import Checking, Context, Reach
-from .emit.typed_values import NOWHERE, UNKNOWN, ZERO, Basic, Fields, Pool, Ratio, Scalar, Unknown, Value
+from .emit.typed_values import (
+    NOWHERE,
+    UNKNOWN,
+    ZERO,
+    Basic,
+    Fields,
+    Items,
+    Pool,
+    Ratio,
+    Scalar,
+    SheetRef,
+    Unknown,
+    Value,
+)
 from .lint import division, notation, percentages
 
 
@@ -85,6 +99,8 @@ def _whole_sum(expr: tree.Sum, context: Context, terms: list[tuple[tree.Term, Va
         is_unknown |= isinstance(value, Unknown) and term.operator == "+"
         if term.operator == "+" and isinstance(value, Fields) and (pools or _adds_dice(expr)):
             value = convert.pool(context, value, span)
+        if term.operator == "+" and isinstance(value, Items) and all(map(_may_be_dice, value.items)):
+            value = convert.pool(context, value, span)
         if term.operator == "+" and isinstance(value, Pool):
             pools.append(value)
             order.setdefault(value.node, len(order))
@@ -105,6 +121,10 @@ def _whole_sum(expr: tree.Sum, context: Context, terms: list[tuple[tree.Term, Va
     dice = convert.join(context, expr.span, pools)
     modifier = convert.add(context, expr.span, dice.modifier, "+", flat)
     return Pool(dice.node, dice.kinds, modifier, flat_site or dice.modifier_site)
+
+
+def _may_be_dice(value: Value) -> bool:
+    return isinstance(value, Pool | Fields | Unknown)
 
 
 def _adds_dice(expr: tree.Sum) -> bool:
@@ -202,8 +222,10 @@ def _compare(expr: tree.Comparison, context: Context, left: Value, right: Value)
         return NOWHERE
     if isinstance(left, Ratio) or isinstance(right, Ratio):
         return ratios.compared(context, expr.span, op, *(ratios.exact(context, *side) for side in sides))
+    if isinstance(left, SheetRef) and isinstance(right, SheetRef) and expr.operator in ("==", "!="):
+        return branches.compared(context, expr.span, op, left, right)
     if type(left) is type(right) and not isinstance(left, Scalar):
-        message = f"{expr.operator} cannot compare lists or records"
+        message = f"{expr.operator} cannot compare lists, records or sheets"
         context.fail(expr.span, message, "compare their parts one by one")
         return NOWHERE
     if not isinstance(left, Scalar) or not isinstance(right, Scalar):
@@ -228,27 +250,44 @@ def _next_arm(context: Context, span: Span, selector: Node, index: int, holds: N
     return context.emit(span, primitives.if_arm(index), selector, holds)
 
 
-def conditional(expr: tree.Conditional, context: Context) -> Checking[Value]:
-    selector, arms = ZERO, []
+def conditional(
+    expr: tree.Conditional,
+    context: Context,
+    branch: Callable[[tree.Expr, Context], Checking[Value]] | None = None,
+) -> Checking[Value]:
+    """`branch` checks each result, where that is not just an expression."""
+    selector, fork, otherwise = ZERO, None, expr.otherwise
     for index, (condition, result) in enumerate(expr.arms):
-        reached = context.arm(selector, index)
+        reached, before = context.arm(selector, index), context.run.cells
+        roll_back = context.checkpoint() if fork and not isinstance(condition, tree.Name) else None
         holds = convert.truth(reached, (yield condition, reached), condition.span)
+        if roll_back and context.run.cells is not before:
+            # What this test changes holds for all the later branches, so they become one.
+            roll_back()
+            otherwise, index = tree.Conditional(expr.span, expr.arms[index:], otherwise), index - 1
+            break
+        fork = fork or branches.Fork(context)
         selector = _next_arm(context, condition.span, selector, index, holds)
         taken = context.arm(selector, index)
-        arms.append(branches.Arm(taken, (yield result, taken), result.span))
-    taken = context.arm(selector, len(arms))
-    arms.append(branches.Arm(taken, (yield expr.otherwise, taken), expr.otherwise.span))
-    return branches.merge(context, expr.span, selector, arms)
+        fork.add(taken, (yield from branch(result, taken)) if branch else (yield result, taken), result.span)
+    assert fork
+    taken = context.arm(selector, index + 1)
+    fork.add(
+        taken, (yield from branch(otherwise, taken)) if branch else (yield otherwise, taken), otherwise.span
+    )
+    return fork.joined(expr.span, selector)
 
 
 def logic(expr: tree.Logic, context: Context) -> Checking[Value]:
     """A chain of `or` stops at the first true operand, and one of `and` at the first false."""
     result = convert.truth(context, (yield expr.operands[0], context), expr.operands[0].span)
-    goes_on = int(expr.operator == "or")
+    is_or = expr.operator == "or"
     for operand in expr.operands[1:]:
-        selector = context.selector(operand.span, result)
-        reached = context.arm(selector, goes_on)
-        holds = convert.truth(reached, (yield operand, reached), operand.span)
-        arms = [constant(True), holds] if goes_on else [holds, constant(False)]
-        result = context.select(expr.span, selector, arms)
+        selector, fork = context.selector(operand.span, result), branches.Fork(context)
+        for index in (0, 1):
+            inside, holds = context.arm(selector, index), constant(is_or)
+            if index == is_or:
+                holds = convert.truth(inside, (yield operand, inside), operand.span)
+            fork.add(inside, Scalar(holds, Basic.BOOL), operand.span)
+        result = convert.truth(context, fork.joined(expr.span, selector), expr.span)
     return Scalar(result, Basic.BOOL)

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from ..diagnostics import Span
+from collections import Counter
+
+from ..diagnostics import Span, shorten
 from ..ir.operations import constant
 from ..library.ruleset import Symbol
+from ..names import with_article
 from ..syntax import tree
 from ..values import Choice, Faces
 from . import constants
 from .emit import convert, ratios
 from .emit.context import Checking, Context, Deferred, Reach
 from .emit.typed_values import (
+    NOWHERE,
     UNKNOWN,
     Absent,
     Basic,
     Fields,
+    Items,
     Pool,
     Ratio,
     Scalar,
+    SheetRef,
+    SheetType,
     Unknown,
     Value,
     blank,
@@ -27,6 +34,10 @@ from .emit.typed_values import (
 
 def typed(context: Context, value: Value, span: Span, wanted: constants.ParameterType, what: str) -> Value:
     match wanted:
+        case SheetType():
+            return _sheet(context, value, span, wanted, what)
+        case constants.ListType():
+            return _list(context, value, span, wanted, what)
         case Faces():
             return Scalar(convert.within(context, value, span, what, wanted), Basic.INT)
         case Choice():
@@ -51,6 +62,32 @@ def typed(context: Context, value: Value, span: Span, wanted: constants.Paramete
         return value
     hint = "give it the result of another rule, not the dice for it"
     return context.fail(span, f"{what} must be a record with fields, but this is {describe(value)}", hint)
+
+
+def _sheet(context: Context, value: Value, span: Span, wanted: SheetType, what: str) -> SheetRef:
+    if isinstance(value, SheetRef) and value.type == wanted:
+        return value
+    if not isinstance(value, Unknown):
+        kind = wanted.symbol.name.text
+        entries = f", {span.brief}" if isinstance(value, Fields) else ", …"
+        message = f"{what} must be {with_article(kind)}, but this is {describe(value)}"
+        if describe(value) == with_article(kind):
+            message += " of another game"
+        context.fail(span, message, f'make one like this: {kind}("Name"{entries})')
+    return SheetRef(wanted)
+
+
+def _list(context: Context, value: Value, span: Span, wanted: constants.ListType, what: str) -> Items:
+    """One item alone is a list of one."""
+    given = value if isinstance(value, Items) else Items((value,))
+    context.spend(len(given.items), span)
+    items = [typed(context, item, span, wanted.item, f"each of {what}") for item in given.items]
+    if isinstance(value, Unknown):
+        return Items(tuple(items), NOWHERE)
+    known = Counter(item.known for item in items if isinstance(item, SheetRef) and not given.length)
+    if twice := next((one for one, times in known.items() if one and times > 1), None):
+        context.fail(span, f"{shorten(twice.identity.name)} is in {what} twice", "leave one out")
+    return Items(tuple(items), given.length)
 
 
 def is_none(context: Context, expr: tree.Expr | None) -> bool:

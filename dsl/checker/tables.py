@@ -126,8 +126,8 @@ def look_up(
     if not rows.runs and not rows.others:
         return (yield table.rows[0].value, context) if rows.otherwise == 0 else UNKNOWN
     selector = at.emit(span, checks.row_of(rows), key.node if isinstance(key, Scalar) else NOWHERE)
-    arms = []
+    fork = branches.Fork(context)
     for index, row in enumerate(table.rows):
         inside = context.arm(selector, index)
-        arms.append(branches.Arm(inside, (yield row.value, inside), row.value.span))
-    return branches.merge(context, table.name.span, selector, arms)
+        fork.add(inside, (yield row.value, inside), row.value.span)
+    return fork.joined(table.name.span, selector)

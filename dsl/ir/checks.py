@@ -61,6 +61,11 @@ def within(what: str, allowed: Faces) -> Check:
     return Check("within", check, bound=max, is_of_argument=True)
 
 
+def among(what: str) -> Check:
+    """(number, faces): the same, for a range that is worked out."""
+    return Check("within", lambda n, faces: within(what, faces).function(n), bound=max, is_of_argument=True)
+
+
 def _in_words(allowed: Faces) -> str:
     if len(allowed.runs) != 1:
         return f"in {allowed}"

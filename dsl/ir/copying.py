@@ -14,7 +14,7 @@ from .operations import Body, Node, constant
 
 
 class Copier:
-    """What becomes known is worked out, and a branch that cannot be taken is left out.
+    """What becomes known is worked out, a branch that cannot be taken is left out, and no offer is taken up.
 
     `outside` gives the copy of a node that has not been copied. `arranged` may reorder each body.
     """
@@ -45,6 +45,8 @@ class Copier:
             if guard[0].value != guard[1]:
                 return constant(None)
             guard = None
+        if isinstance(node.op, ops.Choose) and node.op.offer:
+            return constant(0)
         op, args = node.op, tuple(map(self.copy_of, node.args))
         if isinstance(op, ops.Select | ops.SelectPool) and (taken := args[0].known(int)) is not None:
             return args[1 + taken]

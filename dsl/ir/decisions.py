@@ -65,16 +65,17 @@ class RollPosition(NamedTuple):
 
 
 class Continuation(NamedTuple):
-    """A program that starts with a choice. Two with one `key` are the same."""
+    """A program that starts at a choice. Two with one `key` are the same."""
 
     nodes: list[Node]
     key: Hashable
+    copy_of: Callable[[Node], Node]
 
 
 def continuation(
-    program: Program, places: Sequence[RollPosition], piles: Mapping[Kind, Pile]
+    program: Program, places: Sequence[RollPosition], piles: Mapping[Kind, Pile], pick: int | None = None
 ) -> Continuation:
-    """`places` go from the choice outwards. What is past becomes constants."""
+    """`places` go from the choice outwards. What is past becomes constants, and with a `pick` so does it."""
     read: dict[Node, Node] = {}
 
     def past(node: Node) -> Node:
@@ -86,6 +87,8 @@ def continuation(
     nodes = [Node(ops.Shuffle(pile), (constant(deck),)) for deck, pile in piles.items()]
     for place in places:
         later = list(place.nodes[place.nodes.index(place.at) :])
+        if pick is not None and place is places[0]:
+            copier.copies[later.pop(0)] = constant(pick)
         if isinstance(loop := place.at.op, ops.Loop):
             ending = _later_rounds(copier, place.at, loop, nodes.append)
             parts = ops.parts_of(place.at, later)
@@ -93,7 +96,8 @@ def continuation(
             later = [node for node in later[1:] if node not in parts]
         nodes += copier.copied(later)
     decks = frozenset((deck, tuple(sorted(pile.gone))) for deck, pile in piles.items())
-    return Continuation(nodes, (places[0].at, decks, *((node, copy.value) for node, copy in read.items())))
+    key = (places[0].at, decks, *((node, copy.value) for node, copy in read.items()))
+    return Continuation(nodes, key, copier.copy_of)
 
 
 def _later_rounds(

@@ -18,6 +18,7 @@ from typing import Any, ClassVar, TypeVar, get_args
 from attrs import Factory, field, frozen
 
 from ..diagnostics import Diagnostic, DiceError, Fault
+from ..play import StepOffer
 from ..values import Datum, Die, Kind, Pile
 from .sites import Site
 
@@ -344,9 +345,15 @@ class Take(_Properties):
     can_fail = True
 
 
+@frozen(eq=False)
 class Choose(_Properties):
-    """(question, numbers, labels…): the number that the player picks. With labels, a place among them."""
+    """(question, numbers, labels…): the number that the player picks. With labels, a place among them.
 
+    The `offer` of a step is declined until the player says otherwise. One that `is_automatic` is played best.
+    """
+
+    offer: StepOffer | None = None
+    is_automatic: bool = False
     can_fail = True
 
 

@@ -65,6 +65,7 @@ def _text(*parts: Datum) -> str:
 TEXT = Compute("text", _text, can_fail=True, is_long=True)
 SPELLED = Compute("text", lambda above, below: spell(Fraction(above, below)))
 LIST = Compute("list", lambda length, *items: items[:length], is_long=True)
+OPTION = Selector("option", lambda place: place, is_quick=True)
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
@@ -37,8 +37,12 @@ _SORTS: dict[type, str] = {
     tree.ChoiceDeclaration: "a choice",
     tree.ConstantDeclaration: "a constant",
     tree.Table: "a table",
+    tree.SheetDeclaration: "a sheet",
     tree.Rule: "a rule",
 }
+# What a file can replace in a game that it uses, each only by its like.
+_REPLACEABLE = tree.Rule | tree.Table, tree.ConstantDeclaration
+_RULES_SHARING_HELP = 30
 
 
 class Scope:
@@ -46,6 +50,31 @@ class Scope:
 
     def __init__(self, used: Sequence[Ruleset]) -> None:
         self.used = used
+        # Dice, constants, keys and types, worked out on first use.
+        self.settled: dict[object, Any] = {}
+
+    @cached_property
+    def house_rules(self) -> dict[Symbol, Symbol]:
+        """What replaces each symbol that a file in reach declares anew.
+
+        Of two files, the later one counts.
+        """
+        found: dict[Symbol, Symbol] = {}
+        for ruleset in (one for one in self.rulesets if one.used and one.is_file):
+            for new in ruleset.symbols:
+                for old in Scope(ruleset.used).find(new.name.key):
+                    if any(
+                        all(isinstance(one.declaration, sort) for one in (old, new)) for sort in _REPLACEABLE
+                    ):
+                        found[old] = new
+
+        def last(symbol: Symbol) -> Symbol:
+            return last(found[symbol]) if symbol in found else symbol
+
+        return {old: last(old) for old in found}
+
+    def has_step(self, key: str) -> bool:
+        return any(key in ruleset.steps for ruleset in self.mentioning(key))
 
     def find(self, key: str) -> list[Symbol]:
         """What a folded name may mean: nothing, one thing, or several that clash."""
@@ -93,6 +122,7 @@ class Ruleset(Scope):
     """One file. `around` has the values that its declarations see, which for a file are none."""
 
     around: tuple[dict[str, Any], ...] = ()
+    is_file = True
 
     def __init__(
         self, source: Source, declarations: Sequence[tree.Declaration], used: Sequence[Ruleset]
@@ -106,8 +136,14 @@ class Ruleset(Scope):
             earlier = self._own.setdefault(symbol.name.key, [])
             if not earlier or _of_two_choices(earlier[-1], symbol):
                 earlier.append(symbol)
-        # Dice, constants, keys and types, worked out on first use.
-        self.settled: dict[object, Any] = {}
+
+    @cached_property
+    def steps(self) -> set[str]:
+        """The names of the optional steps in its rules."""
+        rules = (
+            one for one in self.declarations if isinstance(one, tree.Rule) and "may" in fold(one.span.text)
+        )
+        return {part.name.key for part in tree.walk(tuple(rules)) if isinstance(part, tree.StepDeclaration)}
 
     @cached_property
     def header(self) -> tree.Header | None:
@@ -170,6 +206,16 @@ class Ruleset(Scope):
     @property
     def examples(self) -> list[tree.Example]:
         return [item for item in self.declarations if isinstance(item, tree.Example)]
+
+    def help_for(self, rule: tree.Named, parameter: tree.Parameter) -> str:
+        """Its own `##` lines, or else the nearest line above that a rule of this file has for its name."""
+        above = (
+            one
+            for one in reversed(self.declarations)
+            if isinstance(one, tree.Rule) and one.span.start <= rule.span.start
+        )
+        shared = (one.helps.get(parameter.name.key) for one in above if isinstance(rule, tree.Rule))
+        return tree.doc_of(parameter.span) or next(filter(None, islice(shared, _RULES_SHARING_HELP)), "")
 
     def examples_of(self, key: str) -> Iterator[tree.Example]:
         """Those that start with a call of this name."""

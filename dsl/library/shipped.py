@@ -10,6 +10,7 @@ from importlib.resources.abc import Traversable
 
 from ..diagnostics import DiceError, Source
 from ..limits import DEFAULT_LIMITS
+from ..syntax import tree
 from ..syntax.parser import parse_file
 from .ruleset import Ruleset, Scope, Symbol
 
@@ -38,17 +39,25 @@ def _source(name: str) -> Source:
     return Source(entry.read_text(encoding="utf-8"), entry.name, shipped=True)
 
 
+class _ShippedRuleset(Ruleset):
+    """Its examples are near half of its text, and no roll needs them, so they are parsed on demand."""
+
+    @cached_property
+    def examples(self) -> list[tree.Example]:
+        return [one for one in parse_file(self.source, DEFAULT_LIMITS)[0] if isinstance(one, tree.Example)]
+
+
 _PARSED: dict[str, Ruleset] = {}
 
 
 def ruleset(name: str) -> Ruleset:
     """It is parsed, but not checked: the tests do that. None has a `use` line."""
     if name not in _PARSED:
-        declarations, problems = parse_file(_source(name), DEFAULT_LIMITS)
+        declarations, problems = parse_file(_source(name), DEFAULT_LIMITS, with_examples=False)
         if problems:
             raise DiceError(*problems)
         # Two threads must get one object, or its names would clash with themselves.
-        _PARSED.setdefault(name, Ruleset(_source(name), declarations, ()))
+        _PARSED.setdefault(name, _ShippedRuleset(_source(name), declarations, ()))
     return _PARSED[name]
 
 
@@ -66,7 +75,7 @@ class _DefaultScope(Scope):
     """A game is parsed once a name is looked up that its text holds, so a plain roll parses none."""
 
     def __init__(self) -> None:
-        pass
+        self.house_rules = {}
 
     @cached_property
     def used(self) -> Sequence[Ruleset]:  # type: ignore[override]

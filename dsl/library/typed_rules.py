@@ -23,6 +23,7 @@ class TypedRules(Ruleset):
     def __init__(self, declarations: Sequence[tree.Named], base: Scope, name: str = NAME) -> None:
         super().__init__(Source(""), declarations, [base] if isinstance(base, Ruleset) else base.used)
         self.named, self.base, self._name = declarations, base, name
+        self.is_file = name != self.NAME
         self.values: dict[str, Any] = {}
         self.around: tuple[dict[str, Any], ...] = (self.values,)
 

@@ -11,7 +11,8 @@ from attrs import define, evolve
 from ..diagnostics import one_line, shorten
 from ..roller.explanation import Reason
 from ..roller.trace import Face, Step, TracedDie
-from ..values import spell
+from ..values import Sheet, spell
+from . import sheet_text
 from .markup import check_room, cut, escaped, length
 from .trace_text import MOST_DICE, ending, face_text, fields_shown, woven
 
@@ -106,6 +107,8 @@ def _result(value: Any) -> list[str]:
 
     if not isinstance(value, dict):
         return [bold(value)]
+    if isinstance(value, Sheet):
+        return [bold(value), *(escaped(f"{name} {text}".strip()) for name, text in sheet_text.rows(value))]
     fields = fields_shown(value, hides_dice=True)
     firsts = {type(item): name for name, item in reversed(fields.items())}.values()
     return [f"{escaped(name)} {bold(item)}" for name, item in fields.items() if item or name in firsts]
@@ -135,10 +138,18 @@ def to_markdown(
     reasons: Sequence[Reason],
     value: Any,
     max_chars: int,
+    outcome: str = "",
+    changes: str = "",
 ) -> str:
-    """The result has the first claim on the room, then what was asked, the dice, and the working."""
+    """The result has the first claim on the room, then what was asked, the dice, and the working.
+
+    An `outcome` in words stands for the value.
+    """
     check_room(max_chars)
-    result = _listed(_result(value), ", ", max_chars) or cut(spell(value), max_chars)
+    told = [f"**{escaped(shorten(outcome, 2000))}**"] if outcome else _result(value)
+    result = _listed(told, ", ", max_chars) or cut(outcome or spell(value), max_chars)
+    if changes and (left := max_chars - length(result) - 3) > 8:
+        result = f"{result} · " * bool(value != {}) + cut(changes, left)
     room = max_chars - length(result) - len("**** → ")
     if room < 8:
         return result

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
-from ..diagnostics import Diagnostic
+from attrs import evolve
+
+from ..checker.compiler import DECKS
+from ..diagnostics import Diagnostic, error, printable, shorten
 from ..ir.operations import Compute, Node
-from ..ir.results import PoolShape, Program, assemble
+from ..ir.results import Ids, PoolShape, Program, RecordShape, assemble, changes_in
 from ..limits import most_chars
+from ..play import Change, OpenRoll, SourceText, applied, closed
 from ..roller.draws import Draws
 from ..roller.explanation import Reason, explanation
 from ..roller.interpreter import Interpreter, Slots
+from ..roller.steps import StepLog
 from ..roller.trace import Place, Step, legible, trace
-from ..values import Kind, Pile, plain
-from . import paste, trace_text
+from ..syntax import tree
+from ..values import Kind, Pile, Record, Sheet, plain
+from . import paste, sheet_text, trace_text
 from .output_size import OutputSize
 
 _LITTLE_WORK = 2000
+_LONGEST_ENDING = 2000
 # Of the characters that a trace may take.
 _TO_EXPLAIN = 30_000
 
@@ -26,8 +34,10 @@ _TO_EXPLAIN = 30_000
 class Rollable:
     """What all the rolls of one expression share."""
 
-    def __init__(self, source: str, program: Program, is_followed: Callable[[], bool] = lambda: True) -> None:
-        self.is_followed = is_followed
+    def __init__(
+        self, source: str, program: Program, values: Mapping[str, Any], is_followed: Callable[[], bool]
+    ) -> None:
+        self.is_followed, self.values = is_followed, values
         self.source = source
         self.program = program
         self.interpreter = Interpreter(program.nodes, program.limits)
@@ -40,7 +50,14 @@ class Rollable:
         self._is_short = is_number and (is_pool or shown is program.result)
 
     def roll(self, draws: Draws) -> Roll:
-        slots = self.interpreter.run(draws)
+        program, interpreter = self.program, self.interpreter
+        slots = (
+            interpreter.run_with_steps(
+                draws, StepLog(program.past, getattr(draws.chooser, "waits_at_steps", False))
+            )
+            if program.steps
+            else interpreter.run(draws)
+        )
         if draws.work > _LITTLE_WORK or not self._is_short:
             self._bulk.check(partial(self.interpreter.value, slots), self.program.limits)
         return Roll(self, slots, draws)
@@ -53,13 +70,14 @@ class Rollable:
 class Roll:
     """A finished roll. Pass it in `values` to go on from its dice. It never changes."""
 
-    __slots__ = ("__dict__", "_decks", "_drawn", "_of", "_slots", "choices")
+    __slots__ = ("__dict__", "_decks", "_drawn", "_of", "_slots", "_steps", "choices")
 
     def __init__(self, of: Rollable, slots: Slots, draws: Draws) -> None:
         self._decks = draws.decks
         self._of = of
         self._slots = slots
         self._drawn = draws.drawn
+        self._steps = draws.steps
         self.choices = draws.answers
 
     @cached_property
@@ -73,7 +91,62 @@ class Roll:
 
     @cached_property
     def _result(self) -> Any:
-        return assemble(self._of.program.result, partial(self._of.interpreter.value, self._slots))
+        return assemble(self._of.program.result, self._value_of, self._ids)
+
+    @cached_property
+    def _ids(self) -> Ids:
+        return Ids()
+
+    def _value_of(self, node: Node) -> Any:
+        return self._of.interpreter.value(self._slots, node)
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        """What it did to the entries of sheets."""
+        return changes_in(self._of.program, self._value_of, self._ids)
+
+    def changed(self, sheet: Sheet) -> Sheet:
+        """A sheet as this roll left it, with the items on it."""
+        if not isinstance(sheet, Sheet):
+            raise error(
+                f"only a Sheet is changed by a roll, not {type(sheet).__name__}", help="Rules.sheet makes one"
+            )
+        found: Sheet = applied(self.changes, sheet)
+        return found
+
+    @cached_property
+    def _unshown(self) -> tuple[str, ...]:
+        shape = self._of.program.result
+        shown = shape.shown if isinstance(shape, RecordShape) else {}
+        return tuple(name for name, is_taken in shown.items() if not self._value_of(is_taken))
+
+    @cached_property
+    def _open(self) -> OpenRoll | None:
+        if not self._steps:
+            return None
+        program, offers = self._of.program, tuple(dict.fromkeys(self._steps.declined))
+        roll = OpenRoll(self._result, os.urandom(8).hex(), program.origin or self.source, program.steps)
+        if not offers:
+            return roll
+        # Only the roll that this one goes on from needs its own past.
+        values: dict[str, Any] = {
+            name: SourceText(one.span.text)
+            if isinstance(one, tree.Expr)
+            else one
+            if one is program.earlier
+            else closed(one)
+            for name, one in self._of.values.items()
+        }
+        piles = values.pop(DECKS, {}), self._piles
+        return evolve(
+            roll,
+            offers=offers,
+            source=self.source,
+            values=applied(self.changes, values),
+            past=self._steps.past,
+            changes=self.changes,
+            piles=piles,
+        )
 
     @property
     def value(self) -> Any:
@@ -125,18 +198,15 @@ class Roll:
 
     def to_markdown(self, *, max_chars: int = 2000) -> str:
         """One or two lines for a chat. Nothing that a user typed can format it, or mention anyone."""
-        from . import chat
-
-        return chat.to_markdown(
-            self.source, self.remark, self.trace, self.explanation, value_shown(self), max_chars
-        )
+        return for_a_chat(self, max_chars)
 
     def to_json(self) -> str:
         """One line of JSON, which `Roll.from_json` loads in any later version."""
         from ..storage import saved_roll
 
         told = self.draws, self.trace, self.explanation, self.warnings, self._piles, self.remark
-        whole = saved_roll.SavedRoll(self.source, self._result, *told, self._can_follow, self.choices)
+        played = self._can_follow, self.choices, self.changes, self._unshown
+        whole = saved_roll.SavedRoll(self.source, kept_of(self), *told, *played)
         return saved_roll.dump(whole, self.on_table)
 
     @classmethod
@@ -145,8 +215,9 @@ class Roll:
 
         roll, loaded = cls.__new__(cls), saved_roll.load(text)
         roll._slots = []
-        roll.source, roll._result, roll.draws, roll.trace, roll.explanation = loaded[:5]
-        roll.warnings, roll._piles, roll.remark, roll._can_follow, roll.choices = loaded[5:]
+        roll.source, result, roll.draws, roll.trace, roll.explanation, roll.warnings, roll._piles = loaded[:7]
+        roll.remark, roll._can_follow, roll.choices, roll.changes, roll._unshown = loaded[7:]
+        roll._result, roll._open = closed(result), result if isinstance(result, OpenRoll) else None
         return roll
 
     def __reduce__(self) -> tuple[Any, tuple[str]]:
@@ -164,9 +235,20 @@ def result_of(roll: Roll) -> Any:
     return roll._result
 
 
+def kept_of(roll: Roll) -> Any:
+    """What a later text is given of it, so that it can take its steps too."""
+    return roll._open or roll._result
+
+
+def withdraw_offers(roll: Roll) -> None:
+    if roll._open:
+        roll._open = OpenRoll(roll._result, roll._open.id, roll._open.origin, roll._open.steps)
+
+
 def value_shown(roll: Roll) -> Any:
-    """The value as a reader gets it, with the suits of its cards."""
-    return legible(roll._result)
+    """As a reader gets it: with the suits of its cards, and no field of a step that is not taken."""
+    value = legible(roll._result)
+    return Record(one for one in value.items() if one[0] not in roll._unshown) if roll._unshown else value
 
 
 def piles_of(roll: Roll) -> dict[Kind, Pile]:
@@ -174,5 +256,22 @@ def piles_of(roll: Roll) -> dict[Kind, Pile]:
     return roll._piles
 
 
-def styled(roll: Roll) -> list[trace_text.Line]:
-    return trace_text.lines(roll.trace, roll.explanation, value_shown(roll), roll.on_table, roll._can_follow)
+def for_a_chat(roll: Roll, max_chars: int, outcome: str = "") -> str:
+    from . import chat
+
+    told = roll.source, roll.remark, roll.trace, roll.explanation, value_shown(roll)
+    return chat.to_markdown(*told, max_chars, outcome, sheet_text.changes_text(roll.changes))
+
+
+def styled(roll: Roll, outcome: str = "", more: str = "") -> list[trace_text.Line]:
+    """An `outcome` in words stands for the fields. The last line has that, the changes, and `more`."""
+    lines = trace_text.step_lines(roll.trace, roll.explanation)
+    if not outcome:
+        lines += trace_text.ending_lines(value_shown(roll), roll.on_table, roll._can_follow)
+    parts = [(outcome, "bold"), (sheet_text.changes_text(roll.changes), ""), (more, "")]
+    said = [
+        trace_text.Styled(printable(shorten(text, _LONGEST_ENDING)), style) for text, style in parts if text
+    ]
+    if said:
+        lines.append([part for one in said for part in (trace_text.Styled(" "), one)][1:])
+    return lines or [[trace_text.Styled("Nothing changes.")]]

@@ -12,7 +12,8 @@ from ..names import plural
 from ..roller.explanation import Reason
 from ..roller.phrases import leads_to
 from ..roller.trace import Face, Step, TracedDie, face_words, is_card
-from ..values import RESULT, spell
+from ..values import RESULT, Sheet, spell
+from . import sheet_text
 
 MOST_DICE = 40
 _MOST_STEPS = 40
@@ -69,10 +70,8 @@ def _reason(reason: Reason) -> Line:
     )
 
 
-def lines(
-    steps: Sequence[Step], reasons: Sequence[Reason], value: Any, on_table: str | None, can_follow: bool
-) -> list[Line]:
-    result = step_lines(steps, reasons) + _value(value, bool(on_table))
+def ending_lines(value: Any, on_table: str | None, can_follow: bool) -> list[Line]:
+    result = _value(value, bool(on_table))
     if on_table and can_follow:
         result.append([Styled("on the table: ", "dim"), Styled(printable(on_table))])
     return result
@@ -82,7 +81,7 @@ def step_lines(steps: Sequence[Step], reasons: Sequence[Reason]) -> list[Line]:
     half, entries = _MOST_STEPS // 2, woven(steps, reasons)
     skipped = max(len(entries) - _MOST_STEPS, 0)
     shown = [*entries[:half], *entries[half + skipped :]]
-    kinds = list(dict.fromkeys(die.kind for step in shown if isinstance(step, Step) for die in step.dice))
+    kinds = list(dict.fromkeys(_group(die) for step in shown if isinstance(step, Step) for die in step.dice))
     titles = list(map(_title, shown))
     width = max(map(len, titles), default=0)
     rests = (_step(entry, kinds) if isinstance(entry, Step) else _reason(entry) for entry in shown)
@@ -102,8 +101,17 @@ def _value(value: Any, is_on_table: bool) -> list[Line]:
     if not isinstance(value, dict):
         return [[Styled("= "), text(value)]]
 
+    if isinstance(value, Sheet):
+        rows = list(sheet_text.rows(value))
+        width = max((len(name) for name, _ in rows), default=0)
+        title = [
+            Styled("= "),
+            text(value.name or value.kind),
+            Styled(f" ({printable(value.kind)})" * bool(value.name), "dim"),
+        ]
+        return [title, *([Styled(f"  {printable(name):{width}}  "), text(item)] for name, item in rows)]
     fields = fields_shown(value, is_on_table)
-    width = max(map(len, fields))
+    width = max(map(len, fields), default=0)
     return [
         [Styled(f"{'  ' if row else '= '}{printable(name):{width}}  "), text(item)]
         for row, (name, item) in enumerate(fields.items())
@@ -118,13 +126,17 @@ def fields_shown(record: dict[str, Any], hides_dice: bool) -> dict[str, Any]:
     return {name: item for name, item in record.items() if is_shown(name, item)} or record
 
 
+def _group(die: TracedDie) -> str:
+    return die.owner or die.kind
+
+
 def _step(step: Step, kinds: list[str]) -> Line:
     line: Line = []
     is_many = len(step.dice) > MOST_DICE
-    dice = sorted(step.dice, key=lambda die: kinds.index(die.kind)) if is_many else step.dice
-    names_kinds = len({die.kind for die in dice}) > 1
+    dice = sorted(step.dice, key=lambda die: kinds.index(_group(die))) if is_many else step.dice
+    names_kinds = len(set(map(_group, dice))) > 1
     between = " + " if step.action == "total" else ", " if any(is_card(die.face) for die in dice) else " "
-    for kind, run in groupby(dice, key=lambda die: die.kind):
+    for kind, run in groupby(dice, key=_group):
         if len(line) > 3 * MOST_DICE:
             line.append(Styled("   …", "dim"))
             break

@@ -12,6 +12,7 @@ from ..ir import decisions, operations as ops
 from ..ir.decisions import RollPosition
 from ..ir.operations import Node
 from ..limits import Limits
+from ..play import StepOffer
 from ..values import Datum, Dice, Die, Faces, Kind, Pile, spell
 
 # The number or the list's place that was chosen; of dice, their places in the pool.
@@ -62,6 +63,11 @@ class Waiting(DiceError):
     @property
     def ask(self) -> str:
         return str(self.given[-1 if self.dice is not None else 0])
+
+    @property
+    def offer(self) -> StepOffer | None:
+        """If it is whether to take a step."""
+        return self.node.op.offer if isinstance(self.node.op, ops.Choose) else None
 
     @property
     def dice(self) -> Dice | None:

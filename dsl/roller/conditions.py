@@ -59,7 +59,12 @@ class Conditions:
 
     def lines(self, selectors: Iterable[Node]) -> list[Draft]:
         """Why these took the branches that they did."""
-        return [line for selector in selectors if is_of_dice(selector) for line in self._line(selector)]
+        return [
+            line
+            for selector in selectors
+            if is_of_dice(selector) and selector not in self._provenance.untold
+            for line in self._line(selector)
+        ]
 
     def _line(self, selector: Node) -> list[Draft]:
         last = next(iter(self._provenance.tested(selector)), selector)

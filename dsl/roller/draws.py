@@ -14,6 +14,7 @@ from ..names import plural
 from ..values import DIGIT_DICE, Dice, Die, Kind
 from .choices import Chooser, Running, stop
 from .decks import DeckInPlay
+from .steps import StepLog, has_changed
 
 # Our own generator leaves the global one alone. `random()` is one atomic step, so threads can share it.
 _CHANCE = Random()
@@ -47,6 +48,7 @@ class Draws:
         "limits",
         "random",
         "rounds",
+        "steps",
         "work",
     )
 
@@ -61,15 +63,26 @@ class Draws:
         self.work = self.rounds = 0
         self.is_spent = False
         self.decks: dict[Kind, DeckInPlay] = {}
+        self.steps: StepLog | None = None
 
     def draw(self, kind: Kind, count: int) -> Dice:
         drawn = self.drawn
         if len(drawn) + count > self.limits.dice:
             self.is_spent = True
             raise self.limits.too_many_dice()
+        if (steps := self.steps) and (faces := steps.earlier_faces(count)) is not None:
+            steps.faces += faces
+            return tuple([self._earlier(kind, face) for face in faces])
         dice = tuple([self._card(kind) for _ in range(count)]) if kind.is_deck else self.pick(kind, count)
         drawn += dice
+        if steps:
+            steps.faces += [die.drawn for die in dice]
         return dice
+
+    def _earlier(self, kind: Kind, face: int) -> Die:
+        if face not in kind.distinct:
+            raise has_changed()
+        return kind.die(self.deck(kind).take(self.deck(kind).place_of(face)) if kind.is_deck else face)
 
     def deck(self, kind: Kind) -> DeckInPlay:
         if kind not in self.decks:
@@ -132,6 +145,10 @@ class Script(Draws):
         return self._faces[self._used :]
 
     @property
+    def supply(self) -> Callable[[str, Sequence[int]], int] | None:
+        return self._then.supply if isinstance(self._then, Supplied) else None
+
+    @property
     def _chance(self) -> Draws | None:
         return self._then if self._used == len(self._faces) else None
 
@@ -161,7 +178,7 @@ class Script(Draws):
 
     def _face(self, kind: Kind) -> int:
         face = self._next(kind)
-        if face in range(1, 7) and kind in DIGIT_DICE.values():
+        if face in range(1, 7) and kind.unowned in DIGIT_DICE.values():
             # With real dice, a d66 is read off one d6 after another.
             while face < kind.ends[0]:
                 face = face * 10 + self._next(kind)
@@ -181,3 +198,24 @@ class Script(Draws):
             raise Fault(
                 f"{left} left over: the roll used {self._used} of {len(self._faces)}", kind=InputError
             )
+
+
+class Supplied(Draws):
+    """A caller's function gives each face. For a card, it is told those that are left."""
+
+    __slots__ = ("supply",)
+
+    def __init__(self, supply: Callable[[str, Sequence[int]], int], limits: Limits) -> None:
+        super().__init__(None, limits)
+        self.supply = supply
+
+    def pick(self, kind: Kind, count: int) -> Dice:
+        return tuple([kind.die(self._face(kind, kind.faces)) for _ in range(count)])
+
+    def pick_card(self, deck: DeckInPlay) -> int:
+        return deck.place_of(self._face(deck.kind, tuple(deck.left)))
+
+    def _face(self, kind: Kind, faces: Sequence[int]) -> int:
+        if type(face := self.supply(kind.name, faces)) is not int or face not in faces:
+            raise Fault(f"the function for the dice gave what is no face of a {kind.name}", kind=InputError)
+        return face

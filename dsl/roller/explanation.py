@@ -17,7 +17,7 @@ from ..diagnostics import shorten
 from ..ir import operations as ops
 from ..ir.operations import Node
 from ..ir.primitives import TOTAL
-from ..ir.results import ListShape, PoolShape, Program, RatioShape, RecordShape, Shape
+from ..ir.results import ListShape, PoolShape, Program, RatioShape, RecordShape, Shape, SheetShape
 from ..values import Datum, plain, spell
 from .derivations import UNNAMED, Derivations, is_picked
 from .interpreter import Interpreter, Slots
@@ -82,7 +82,7 @@ def _roots(shape: Shape, name: str, value_of: Callable[[Node], Datum]) -> Iterat
         case ListShape(items):
             for item in items:
                 yield from _roots(item, "", value_of)
-        case RecordShape():
+        case RecordShape() if not isinstance(shape, SheetShape):
             for field, item in shape.present(value_of):
                 yield from _roots(item, f"{name}.{field}" if name else field, value_of)
 
@@ -101,7 +101,7 @@ class _Explainer:
     ) -> None:
         self._program, self._interpreter, self._slots, self._at = program, interpreter, slots, at
         self._roots, self._steps = roots, steps
-        self._provenance = provenance = Provenance(interpreter, slots, program.names, program.wording.written)
+        self._provenance = provenance = Provenance(interpreter, slots, program.names, program.wording)
         self._asides = [(n, node) for n, node in program.wording.asides[:_MOST_ROOTS] if not at]
         fields: dict[Node, str] = {}
         for name, node in (*roots, *self._asides):

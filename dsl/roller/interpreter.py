@@ -21,8 +21,10 @@ from ..limits import Limits
 from ..names import plural
 from ..values import RESULT, Dice, Die
 from . import redrawing
-from .choices import Running, Waiting
+from .answers import answer_for
+from .choices import Pick, Running, Waiting
 from .draws import Draws
+from .steps import MustAsk, StepLog
 
 Slots = list[Any]
 Instruction = Callable[[Slots, Draws], Any]
@@ -58,6 +60,16 @@ class Interpreter:
                     slots[slot] = step(slots, draws)
                 except Fault as fault:
                     raise node.error(fault) from None
+        return slots
+
+    def run_with_steps(self, draws: Draws, log: StepLog) -> Slots:
+        draws.steps = log
+        try:
+            slots = self.run(draws)
+        except MustAsk:
+            draws.decks, draws.frames, draws.rounds, draws.work = {}, (), 0, 0
+            return self.run_with_steps(draws, StepLog(log.past, waits=True, must_ask=True))
+        log.check_played()
         return slots
 
     def slot_of(self, node: Node) -> int | None:
@@ -222,17 +234,21 @@ class Interpreter:
 def _chosen(
     node: Node, arguments: Callable[[Slots], Sequence[Any]], limits: Limits, slots: Slots, draws: Draws
 ) -> Any:
-    from .answers import answer_for
-
     piles = {kind: deck.pile for kind, deck in draws.decks.items()}
     waiting = Waiting(node, list(arguments(slots)), piles, draws.frames, limits)
     dice = waiting.dice
     draws.spend(20 + len(waiting.options) // 4 if dice is None else 20 + len(dice))
     if dice is not None:
         check_count(dice, waiting.allowed)
-    pick = draws.chooser(waiting)
+
+    def record(pick: Pick) -> None:
+        draws.answers += (answer_for(waiting, pick),)
+
+    if draws.steps:
+        pick = draws.steps.pick(waiting, draws.chooser, record)
+    else:
+        record(pick := draws.chooser(waiting))
     assert waiting.allows(pick), "a chooser gives one of the options"
-    draws.answers += (answer_for(waiting, pick),)
     return pick if isinstance(pick, int) else tuple([(dice or ())[at] for at in sorted(pick)])
 
 

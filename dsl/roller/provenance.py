@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..ir import operations as ops
 from ..ir.operations import Node
 from ..ir.primitives import ADD, MAX, MIN, MULTIPLY, NEGATE, SUBTRACT, TOTAL, if_arm
+from ..ir.results import Wording
 from .interpreter import Interpreter, Slots
 
 # A chain of branches or of terms is followed this far.
@@ -51,8 +52,9 @@ class Provenance:
     """Of one run of a program or a body."""
 
     def __init__(
-        self, interpreter: Interpreter, slots: Slots, names: Mapping[Node, str], written: Mapping[Node, Node]
+        self, interpreter: Interpreter, slots: Slots, names: Mapping[Node, str], wording: Wording
     ) -> None:
+        written, self.untold = wording.written, wording.untold
         self._interpreter, self._slots, self._names, self._written = interpreter, slots, names, written
         self.places = {
             node: place
@@ -82,7 +84,7 @@ class Provenance:
         """Its operation, unless it is a plain value or was handed in from outside."""
         found = worked(node)
         found = self._written.get(found, found)
-        is_worked = found.args and not isinstance(found.op, ops.Quotient)
+        is_worked = found.args and not isinstance(found.op, ops.Quotient) and found not in self.untold
         return found if is_worked and (node.is_constant or node in self.places) else None
 
     def origin(self, node: Node) -> Origin:
@@ -105,13 +107,13 @@ class Provenance:
         if not (found := self.inside(node)):
             return None
         op, args = found.op, found.args
-        if isinstance(op, ops.Check) and len(args) == 1:
+        if isinstance(op, ops.Check) and (len(args) == 1 or op.name == "within"):
             return args[0]
         if isinstance(op, ops.Select | ops.SelectPool):
             arm = self.taken(found)
             sort = type(self.value(node))
             is_fixed = is_literal(arm) if sort is int else not (is_of_dice(arm) or arm.is_pool)
-            is_decided = sort is bool or is_fixed
+            is_decided = (sort is bool or is_fixed) and args[0] not in self.untold
             return None if is_decided else arm
         if is_typed(found):
             return None

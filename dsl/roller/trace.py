@@ -15,7 +15,8 @@ from ..ir import evaluation, operations as ops
 from ..ir.operations import Node
 from ..ir.primitives import COUNT
 from ..names import plural
-from ..values import EVERY_FACE, Dice, Die, Faces, Kind, PoolResult, Record, plain, spell
+from ..play import OpenRoll
+from ..values import EVERY_FACE, Dice, Die, Faces, Kind, PoolResult, Record, Sheet, plain, spell
 from .choices import Running, label_of, places_of
 from .interpreter import Interpreter, Slots
 
@@ -29,13 +30,17 @@ _ENDS_OF_A_LONG_LOOP = 2
 
 @frozen
 class TracedDie:
-    """A die in one step. `mark` says what the step did to it, and `history` lists its faces on the way."""
+    """A die in one step. `mark` says what the step did to it, and `history` lists its faces on the way.
+
+    `owner` names the sheet that it was rolled for.
+    """
 
     kind: str
     face: Face
     locked: bool = False
     mark: str | None = None
     history: tuple[Face, ...] = ()
+    owner: str | None = None
 
 
 @frozen
@@ -85,7 +90,8 @@ def title_of(op: ops.Operation, given: list[Any]) -> str:
 
 
 def _traced(die: Die, mark: str | None = None, history: tuple[Die, ...] = ()) -> TracedDie:
-    return TracedDie(die.kind.name, _face(die), die.locked, mark, tuple(map(_face, history)))
+    owner = die.kind.owner[0] if die.kind.owner else None
+    return TracedDie(die.kind.name, _face(die), die.locked, mark, tuple(map(_face, history)), owner or None)
 
 
 def traced_dice(dice: Dice) -> tuple[TracedDie, ...]:
@@ -118,6 +124,10 @@ def legible(value: Any) -> Any:
             return face_words(_face(value))
         case tuple():
             return tuple(map(legible, value))
+        case OpenRoll():
+            return legible(value.result)
+        case Sheet():
+            return value
         case dict():
             return Record((name, legible(item)) for name, item in value.items())
     return plain(value)
@@ -221,6 +231,8 @@ class _Tracer:
                 title = title_of(op, given)
                 return _changed(op.name, title, dice, [op.change(die, *given[1:]) for die in dice])
             case ops.Choose():
+                if op.offer and not result:
+                    return None
                 answer = label_of(plain(given[2 + result] if given[2:] else result))
                 return Step("choose", given[0] or "choose", note=shorten(answer, 200))
             case ops.ChooseDice():
@@ -277,7 +289,7 @@ def _rolled(handfuls: list[Dice]) -> Step | None:
     dice = list(chain(*handfuls))
     counts: dict[Kind, int] = {}
     for handful in filter(None, handfuls):
-        counts[handful[0].kind] = counts.get(handful[0].kind, 0) + len(handful)
+        counts[handful[0].kind.unowned] = counts.get(handful[0].kind.unowned, 0) + len(handful)
     names = " + ".join(f"{count}{kind.name}" for kind, count in counts.items())
     verb = "draw" if all(kind.is_deck for kind in counts) else "roll"
     return Step("roll", f"{verb} {names}", tuple(map(_traced, dice))) if dice else None

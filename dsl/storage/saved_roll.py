@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 from attrs import Factory, asdict, frozen
 
 from ..diagnostics import Advice, Diagnostic, error
+from ..play import Change
 from ..roller.explanation import Reason
 from ..roller.trace import Step
-from ..values import Kind, Pile, plain
+from ..values import Kind, Pile
 from .json_data import Damage, not_a, parsed, read
-from .saved_values import restored, state_of
+from .saved_values import restored, shown_of, state_of
 
-# Format 2 added decks, and format 3 exact numbers.
+# Format 2 added decks, and format 3 exact numbers, sheets and steps.
 FORMATS = 1, 2, 3
 _DEEPEST_ANSWER = 100
 
 
 class SavedRoll(NamedTuple):
+    """The `result` of a roll with steps is an `OpenRoll`."""
+
     source: str
     result: Any
     draws: tuple[int, ...]
@@ -30,23 +33,28 @@ class SavedRoll(NamedTuple):
     remark: str | None = None
     can_follow: bool = True
     choices: tuple[Any, ...] = ()
+    changes: tuple[Change, ...] = ()
+    unshown: tuple[str, ...] = ()
 
 
 def dump(roll: SavedRoll, on_table: str | None) -> str:
     data = {
         "format": FORMATS[-1],
         "source": roll.source,
-        "value": plain(roll.result),
+        "value": shown_of(roll.result),
         "draws": roll.draws,
         "trace": [
-            asdict(step, filter=lambda field, value: field.name != "note" or value) for step in roll.trace
+            asdict(step, filter=lambda field, value: field.name not in ("note", "owner") or value)
+            for step in roll.trace
         ],
         "explanation": [asdict(reason) for reason in roll.explanation],
         "on_table": on_table,
         "can_follow": roll.can_follow,
         "warnings": [warning.as_data() for warning in roll.warnings],
-        "state": state_of(roll.result, roll.piles),
+        "state": state_of(roll.result, roll.piles, roll.changes),
     }
+    data |= {"changes": [asdict(one, recurse=False) for one in roll.changes]} if roll.changes else {}
+    data |= {"unshown": roll.unshown} if roll.unshown else {}
     data |= {"choices": roll.choices} if roll.choices else {}
     return json.dumps(data | ({"remark": roll.remark} if roll.remark else {}), default=str)
 
@@ -81,6 +89,7 @@ class _RollForm:
     remark: str | None = None
     can_follow: Any = True
     choices: list[Any] = Factory(list)
+    unshown: list[str] = Factory(list)
 
 
 def load(text: str | bytes) -> SavedRoll:
@@ -98,12 +107,11 @@ def from_data(data: Any) -> SavedRoll:
         message = f"this saved roll has format {data['format']}, and this version reads up to {FORMATS[-1]}"
         raise error(message, help="upgrade Dicewright")
     form = read(data, _RollForm)
-    result, piles = restored(form.state, form.value)
+    result, piles, changes = restored(form.state, form.value)
     warnings = tuple(_SavedWarning(severity="warning", **asdict(one)) for one in form.warnings)
     told = tuple(form.draws), tuple(form.trace), tuple(form.explanation), warnings
-    return SavedRoll(
-        form.source, result, *told, piles, form.remark, form.can_follow is not False, answers(form.choices)
-    )
+    played = form.can_follow is not False, answers(form.choices), changes, tuple(form.unshown)
+    return SavedRoll(form.source, result, *told, piles, form.remark, *played)
 
 
 def answers(data: Any, depth: int = 0) -> tuple[Any, ...]:

@@ -7,35 +7,50 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import inf
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from attrs import Factory, asdict, frozen
+from attrs import Factory, asdict, evolve, frozen
 
 from ..limits import DEFAULT_LIMITS
-from ..values import RESULT, Choice, Die, Faces, Kind, Option, Pile, PoolResult, Record, plain
+from ..play import Change, History, OpenRoll, SourceText, StepOffer, closed
+from ..values import RESULT, Choice, Die, Faces, Kind, Option, Pile, PoolResult, Record, Sheet, plain
 from .json_data import Damage, T, not_a, read
 
 
-def state_of(value: Any, piles: Mapping[Kind, Pile]) -> dict[str, Any]:
+class Restored(NamedTuple):
+    value: Any
+    piles: dict[Kind, Pile]
+    changes: tuple[Change, ...]
+
+
+def state_of(value: Any, piles: Mapping[Kind, Pile], changes: Sequence[Change] = ()) -> dict[str, Any]:
     writer = _Writer()
-    result = writer.value(value)
-    decks = [{"kind": writer.place(deck), **asdict(pile)} for deck, pile in piles.items()]
+    parts = {"result": writer.value(value), "decks": writer.piles(piles), "changes": writer.changes(changes)}
     kinds = [writer.kind(kind) for kind in writer.kinds]
     choices = [{"name": choice.name, "values": choice.values} for choice in writer.choices]
-    return {"choices": choices, "kinds": kinds, "result": result} | ({"decks": decks} if decks else {})
+    return {"choices": choices, "kinds": kinds} | {
+        key: part for key, part in parts.items() if part or key == "result"
+    }
 
 
-def restored(data: Any, shown: Any) -> tuple[Any, dict[Kind, Pile]]:
+def restored(data: Any, shown: Any) -> Restored:
     """From its state, which must agree with the plain value that is `shown` beside it."""
     state = read(data, _State)
     try:
         reader = _Reader(state)
-        value, piles = reader.value(state.result), dict(map(reader.pile, state.decks))
-        if json.dumps(plain(value), sort_keys=True, default=str) != json.dumps(shown, sort_keys=True):
+        found = Restored(reader.value(state.result), reader.piles(state.decks), reader.changes(state.changes))
+        if json.dumps(shown_of(found.value), sort_keys=True, default=str) != json.dumps(
+            shown, sort_keys=True
+        ):
             raise Damage("its value does not agree with its state")
     except (ValueError, OverflowError, RecursionError):
         raise Damage("it holds a number or a list that is far too large") from None
-    return value, piles
+    return found
+
+
+def shown_of(value: Any) -> Any:
+    """A plain value, also of a list that holds an open roll."""
+    return tuple(map(shown_of, value)) if isinstance(value, tuple) else plain(closed(value))
 
 
 class _Writer:
@@ -58,17 +73,45 @@ class _Writer:
                 runs = [[None if abs(end) == inf else end for end in run] for run in value.runs]
                 symbols = [self._option(symbol) for symbol in sorted(value.symbols)]
                 return {"ranges": runs, "top": value.top, "bottom": value.bottom, "symbols": symbols}
-            case Record():
+            case Sheet():
+                about = {
+                    "sheet": value.kind,
+                    "ruleset": value.ruleset,
+                    "id": value.id,
+                    "derived": sorted(value.derived),
+                }
+                return about | {"entries": {name: self.value(item) for name, item in value.items()}}
+            case Mapping():
                 return {"record": {name: self.value(item) for name, item in value.items()}}
-            case tuple():
+            case tuple() | list():
                 return [self.value(item) for item in value]
+            case SourceText():
+                return {"written": value.text}
+            case OpenRoll():
+                return asdict(value, recurse=False) | {
+                    "result": self.value(value.result),
+                    "offers": [asdict(offer) for offer in value.offers],
+                    "values": {name: self.value(item) for name, item in value.values.items()},
+                    "past": {"draws": value.past.draws, "picks": value.past.picks},
+                    "changes": self.changes(value.changes),
+                    "piles": [self.piles(piles) for piles in value.piles],
+                }
         return value
+
+    def piles(self, piles: Mapping[Kind, Pile]) -> list[Any]:
+        return [{"kind": self.place(deck), **asdict(pile)} for deck, pile in piles.items()]
+
+    def changes(self, changes: Sequence[Change]) -> list[Any]:
+        return [
+            asdict(one, recurse=False) | {"before": self.value(one.before), "after": self.value(one.after)}
+            for one in changes
+        ]
 
     def _option(self, option: Option) -> dict[str, Any]:
         return {"choice": self.choices.setdefault(option.choice, len(self.choices)), "value": str(option)}
 
     def place(self, kind: Kind) -> int:
-        return self.kinds.setdefault(kind, len(self.kinds))
+        return self.kinds.setdefault(kind.unowned, len(self.kinds))
 
     def _die(self, die: Die) -> dict[str, Any]:
         data = {
@@ -160,6 +203,36 @@ class _State:
     kinds: list[Any]
     result: Any
     decks: list[_SavedPile] = Factory(list)
+    changes: list[Change] = Factory(list)
+
+
+@frozen
+class _SavedSheet:
+    sheet: str
+    ruleset: str
+    id: str
+    derived: list[str]
+    entries: dict[str, Any]
+
+
+@frozen
+class _SavedPast:
+    draws: list[int]
+    picks: list[Any]
+
+
+@frozen
+class _SavedOpenRoll:
+    result: Any
+    id: str
+    origin: str
+    steps: list[str]
+    offers: list[StepOffer]
+    source: str
+    values: dict[str, Any]
+    past: _SavedPast
+    changes: list[Change]
+    piles: tuple[list[_SavedPile], list[_SavedPile]]
 
 
 def _at(items: Sequence[T], position: int, what: str) -> T:
@@ -181,7 +254,15 @@ class _Reader:
                 return tuple(map(self.value, data))
             case {"numerator": above, "denominator": below} if below:
                 return Fraction(*read([above, below], list[int], "a fraction"))
-            case {"record": dict(fields)} if fields:
+            case {"sheet": _, "entries": {"name": str()}}:
+                sheet = read(data, _SavedSheet, "a sheet")
+                entries = ((name, self.value(item)) for name, item in sheet.entries.items())
+                return Sheet(entries, sheet.sheet, sheet.ruleset, sheet.id, sheet.derived)
+            case {"written": str(text)}:
+                return SourceText(text)
+            case {"offers": _}:
+                return self._open_roll(read(data, _SavedOpenRoll, "a roll with steps"))
+            case {"record": dict(fields)}:
                 return Record([(name, self.value(item)) for name, item in fields.items()])
             case {"pool": _}:
                 return self._pool(read(data, _SavedPool, "a pool"))
@@ -189,7 +270,30 @@ class _Reader:
                 return self._faces(read(data, _SavedFaces, "a set of faces"))
         return self._option(read(data, _SavedOption, "a value"))
 
-    def pile(self, saved: _SavedPile) -> tuple[Kind, Pile]:
+    def _open_roll(self, saved: _SavedOpenRoll) -> OpenRoll:
+        picks = (
+            one if type(one) is int else read(one, tuple[int, ...], "a pick") for one in saved.past.picks
+        )
+        return OpenRoll(
+            self.value(saved.result),
+            saved.id,
+            saved.origin,
+            tuple(saved.steps),
+            tuple(saved.offers),
+            saved.source,
+            {name: self.value(item) for name, item in saved.values.items()},
+            History(tuple(saved.past.draws), tuple(picks)),
+            self.changes(saved.changes),
+            (self.piles(saved.piles[0]), self.piles(saved.piles[1])),
+        )
+
+    def changes(self, saved: list[Change]) -> tuple[Change, ...]:
+        return tuple(evolve(one, before=self.value(one.before), after=self.value(one.after)) for one in saved)
+
+    def piles(self, saved: list[_SavedPile]) -> dict[Kind, Pile]:
+        return dict(map(self._pile, saved))
+
+    def _pile(self, saved: _SavedPile) -> tuple[Kind, Pile]:
         deck = _at(self._kinds, saved.kind, "kind")
         if not (
             deck.is_deck

@@ -18,18 +18,21 @@ from ..names import fold, is_name
 from ..syntax import tree
 from ..syntax.parser import parse_part
 from ..upgrade import upgraded
-from ..values import Kind, Pile, Record, plain
+from ..values import Kind, Pile, Record, Sheet
 from .json_data import Damage, not_a, parsed, read, written
-from .saved_values import restored, state_of
+from .saved_values import Restored, restored, shown_of, state_of
 from .session_state import Environment, Log, LogEntry, PendingLine, SessionState, Undo
 
-# Format 2 added waiting rolls. Format 3 added exact numbers and pages of the log, and refuses more text.
+# Format 2 added waiting rolls. Format 3 added exact numbers, sheets, steps and pages of the log, and refuses
+# more text.
 FORMATS = 1, 2, 3
 _VERSION = "dicewright_session"
 # It marks a value that JSON has no form for, and no field can be called so.
 _SHOWS = "="
 # Likewise an expression that is lent to a waiting line.
 _WRITTEN = "()"
+# Likewise what a sheet is, beside its entries.
+_SHEET = "#"
 
 
 def dump(state: SessionState, folder: str = "") -> str:
@@ -108,6 +111,9 @@ def _value(value: Any) -> Any:
     match value:
         case int() | str():
             return value
+        case Sheet():
+            about = {"sheet": value.kind, "ruleset": value.ruleset, "id": value.id}
+            return _value(value.entries) | {_SHEET: about}
         case dict():
             return {name: _value(item) for name, item in value.items()}
         case tuple():
@@ -117,7 +123,7 @@ def _value(value: Any) -> Any:
 
 def _exact(value: Any, piles: dict[Kind, Pile]) -> dict[str, Any]:
     """With the `state` of a saved roll."""
-    shown = json.loads(json.dumps(plain(value), default=str))
+    shown = json.loads(json.dumps(shown_of(value), default=str))
     return {_SHOWS: shown, "state": state_of(value, piles)}
 
 
@@ -152,6 +158,13 @@ class _SessionForm(_EnvironmentForm):
     log: list[_EntryForm] = Factory(list)
     undo: list[_UndoForm] = Factory(list)
     earlier_log: list[str] = Factory(list)
+
+
+@frozen
+class _SheetForm:
+    sheet: str
+    ruleset: str
+    id: str
 
 
 @frozen
@@ -218,7 +231,7 @@ def _environment(form: _EnvironmentForm, other: Environment, folder: str) -> Env
     if form.declarations is not None:
         changes["declarations"] = tuple(form.declarations)
     if form.decks is not None:
-        changes["decks"] = {deck: pile for one in form.decks for deck, pile in _restored(one)[1].items()}
+        changes["decks"] = {deck: pile for one in form.decks for deck, pile in _restored(one).piles.items()}
     if form.waiting is not ...:
         changes["waiting"] = None if form.waiting is None else _waiting(form.waiting)
     values = dict(other.values)
@@ -262,13 +275,17 @@ def _read(data: Any) -> Any:
         case list():
             return tuple(map(_read, data))
         case dict() if _SHOWS in data:
-            return _restored(data)[0]
-        case dict() if data:
+            return _restored(data).value
+        case {"name": str()} if _SHEET in data:
+            about = read(data[_SHEET], _SheetForm, "what a sheet is", is_strict=True)
+            entries = _read({name: item for name, item in data.items() if name != _SHEET})
+            return Sheet(entries, about.sheet, about.ruleset, about.id)
+        case dict():
             return Record((_name(name), _read(item)) for name, item in data.items())
     raise not_a("a value", data)
 
 
-def _restored(data: Any) -> tuple[Any, dict[Kind, Pile]]:
+def _restored(data: Any) -> Restored:
     with suppress(Damage):
         if isinstance(data, dict) and data.keys() == {_SHOWS, "state"}:
             return restored(data["state"], data[_SHOWS])

@@ -12,7 +12,7 @@ from attrs import frozen
 from ..checker.compiler import DECKS
 from ..diagnostics import error
 from ..roller.trace import Step
-from ..values import Record
+from ..values import Record, Sheet
 from . import saved_roll
 from .json_data import Damage, parsed, read
 
@@ -35,7 +35,7 @@ class Past(NamedTuple):
 
 
 def _as_result(value: Any) -> Any:
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and not isinstance(value, Sheet):
         return Record((name, _as_result(item)) for name, item in value.items())
     return tuple(map(_as_result, value)) if isinstance(value, list | tuple) else value
 

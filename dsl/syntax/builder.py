@@ -13,7 +13,7 @@ from lark import Token, Transformer_NonRecursive
 
 from ..diagnostics import LimitError, Source, Span, error
 from ..limits import Limits
-from . import ambiguities, literals, marks, questions, shorthand, suffixes, tree
+from . import ambiguities, blocks, literals, marks, questions, shorthand, suffixes, tree
 from .layout import span_of
 from .tree import Expr
 
@@ -27,16 +27,6 @@ _Parameters = tuple[tree.Parameter, ...]
 def _operator(token: Token) -> str:
     is_word = token.type in ("AND", "OR", "NOT", "IN")
     return token.type.lower() if is_word else token.translate(suffixes.PASTED)
-
-
-def with_value(block: tree.Block) -> tree.Block:
-    if not block.has_value:
-        hint = "end with the value to give, as in let x = 2d6; x + 1"
-        if isinstance(block, tree.TypedText) and block.declarations:
-            hint = "go on with what to roll, as in rule hit() = d20 + 2; hit()"
-            raise error("this only declares, and gives no value", block.declarations[-1].name.span, hint)
-        raise error("this gives no value", block.statements[-1].span, hint)
-    return block
 
 
 class Building(Transformer_NonRecursive[Token, Any]):
@@ -130,8 +120,24 @@ class Builder:
     def parameters(self, *parts: Any) -> _Parameters:
         return parts[1:-1]
 
-    def parameter(self, name: tree.Name, type: Expr | None, default: Expr | None) -> tree.Parameter:
-        return tree.Parameter(self._span(name, default or type), name, type, default)
+    def parameter(
+        self,
+        name: tree.Name,
+        type: Expr | None,
+        _: Token | None,
+        owner: tree.Name | None,
+        default: Expr | None,
+    ) -> tree.Parameter:
+        return tree.Parameter(self._span(name, default or owner or type), name, type, default, owner)
+
+    def sheet(self, word: Token, name: tree.Name, *body: Any) -> tree.SheetDeclaration:
+        entries = tuple(entry for part in body if isinstance(part, list) for entry in part)
+        derived = tuple(part for part in body if isinstance(part, tree.Field))
+        return tree.SheetDeclaration(self._span(word, body[-1]), name, entries, derived)
+
+    def entry(self, *parts: Any) -> list[tree.Parameter]:
+        *names, type, default = parts
+        return [tree.Parameter(self._span(names[0], default or type), name, type, default) for name in names]
 
     def gives(
         self, word: Token, subject: Expr, draws: _Draws, answers: _Answers, _: Token, value: Expr
@@ -208,46 +214,61 @@ class Builder:
             for part in parts
         )
         changes = (
-            tree.Change(part.span, part.name, "", part.value) if isinstance(part, tree.Field) else part
+            tree.Assignment(part.span, part.name, "", part.value) if isinstance(part, tree.Field) else part
             for part in parts
         )
         return self.typed(*parts if is_record else changes)
 
-    def change(self, target: Expr, sign: Token | None, value: Expr) -> tree.Change:
-        owner = target
-        while isinstance(owner, tree.Access):
-            owner = owner.owner
-        if not isinstance(owner, tree.Name):
-            raise error(
-                "only a kept value, or a field of one, can be changed", target.span, "to compare, write =="
-            )
-        return tree.Change(self._span(target, value), target, _operator(sign)[0] if sign else "", value)
-
-    def field_change(self, owner: Expr, name: tree.Name, value: Expr) -> tree.Change:
-        return self.change(self.access(owner, name), None, value)
-
     # Blocks
 
     def block(self, left: Token, inside: tree.Block, right: Token) -> tree.Block:
+        lines = self.lines(left, inside, right)
+        blocks.with_value(inside)
+        return lines
+
+    def lines(self, left: Token, inside: tree.Block, right: Token) -> tree.Block:
         if not inside.statements and not inside.result:
             raise error("this block is empty", self._span(left, right), "give it a value or some fields")
-        return tree.Block(self._span(left, right), inside.statements, with_value(inside).result)
+        return tree.Block(self._span(left, right), inside.statements, inside.result)
 
     def statements(self, *parts: Any) -> tree.Block:
-        if not parts:
-            return tree.Block(Span(self.source, 0, 0), (), None)
-        result = parts[-1] if isinstance(parts[-1], Expr) else None
-        statements = parts[:-1] if result else parts
-        is_record = any(isinstance(part, tree.Field | tree.Include) for part in statements)
-        if unused := next((part for part in statements if isinstance(part, Expr)), None):
-            hint = "name it with let, join the two with an operator, or list several values in [ ]"
-            if isinstance(unused, tree.RepeatLoop):
-                hint = "a loop changes no name outside it: write let ending = repeat …, and read ending.NAME"
-            raise error("this value is not used: only the last one counts", unused.span, hint)
-        if result and is_record:
-            hint = "make this a field too (name = …), or put let before the names above"
-            raise error("a block has either fields or one last value", result.span, hint)
-        return tree.Block(self._span(parts[0], parts[-1]), statements, result)
+        return blocks.block(self._span(parts[0], parts[-1]) if parts else Span(self.source, 0, 0), parts)
+
+    def change(
+        self, target: Expr, sign: Token | None, value: Expr, _: Token | None, condition: Expr | None
+    ) -> tree.Assignment | tree.ExpressionStatement:
+        change = blocks.change(self._span(target, value), target, _operator(sign)[0] if sign else "", value)
+        if not condition:
+            return change
+        return blocks.when(
+            self._span(target, condition), [(condition, tree.Block(change.span, (change,), None))]
+        )
+
+    def field_change(
+        self, owner: Expr, name: tree.Name, *rest: Any
+    ) -> tree.Assignment | tree.ExpressionStatement:
+        return self.change(self.access(owner, name), None, *rest)
+
+    def when(self, *parts: Any) -> tree.ExpressionStatement:
+        return blocks.when(self._span(parts[0][0], parts[-1][-1]), [arm[1:] for arm in parts[::2]])
+
+    def for_each(
+        self, word: Token, name: tree.Name, _: Token, source: Expr, block: tree.Block
+    ) -> tree.ForEach:
+        return tree.ForEach(self._span(word, block), name, source, block)
+
+    def may(self, *parts: Any) -> tree.May:
+        steps, times = zip(*parts[::2], strict=True)
+        if late := next(filter(None, times[1:]), None):
+            raise error("these steps share one limit", late.span, "write up to … times on the first of them")
+        return tree.May(self._span(steps[0], steps[-1]), steps, times[0])
+
+    def step(
+        self, word: Token, name: tree.Name, parameters: _Parameters, label: Token | None, *rest: Any
+    ) -> tuple[tree.StepDeclaration, Expr | None]:
+        _, times, _, _, condition, block = rest
+        text = label and literals.unquote(self._span(label))
+        return tree.StepDeclaration(self._span(word, block), name, parameters, text, condition, block), times
 
     def let(self, word: Token, name: tree.Name, value: Expr) -> tree.Let:
         return tree.Let(self._span(word, value), name, value)
@@ -271,6 +292,18 @@ class Builder:
         return tree.Reshuffle(self._span(word, condition or deck), deck, condition)
 
     # Expressions
+
+    def taking(self, subject: Expr, _: Token, step: tree.Name, *rest: Any) -> tree.Taking:
+        _, arguments, right, _, condition = rest
+        return tree.Taking(
+            self._span(subject, condition or right or step), subject, step, arguments or (), condition
+        )
+
+    def comprehension(
+        self, left: Token, item: Expr, _: Token, name: tree.Name, *rest: Any
+    ) -> tree.Comprehension:
+        _, source, _, condition, right = rest
+        return tree.Comprehension(self._span(left, right), item, name, source, condition)
 
     def until_loop(self, word: Token, block: tree.Block, _: Token, condition: Expr) -> tree.RepeatLoop:
         return tree.RepeatLoop(

@@ -13,12 +13,14 @@ from lark import Token
 NEWLINE = "_NEWLINE"
 CLOSERS = {"LPAR": ")", "SIZED_DICE": ")", "SIZED_TAIL": ")", "LSQB": "]", "LBRACE": "}"}
 CLOSING = {"RPAR", "RSQB", "RBRACE"}
-DECLARING = {"RULESET", "USE", "DIE", "DECK", "CHOICE", "TABLE", "RULE", "EXAMPLE"}
+DECLARING = {"RULESET", "USE", "DIE", "DECK", "CHOICE", "TABLE", "SHEET", "RULE", "EXAMPLE"}
 DICE = {"DICE", "NAMED_DICE", "DIE_TAIL", "KIND_TAIL", "SUFFIX_TAIL"}
 NUMBERS = {"NUMBER", "LABELLED_NUMBER", "DECIMAL", "PERCENTAGE"}
 OF_QUESTIONS = {"VS", "CLAUSE", "BARE_CLAUSE", "RUNNING_TOTAL"}
 OF_EXAMPLES = {"ROLLING", "CHOOSING", "GIVES", "FAILS", "HAS"}
-KEYWORDS = {"REPEAT", "WHILE", "UNTIL", "DECK", "SHUFFLE", "SAY", "ODDS", "MARK"} | OF_QUESTIONS | OF_EXAMPLES
+OF_STEPS = {"MAY", "UP_TO", "TIMES_WORD", "TAKING"}
+KEYWORDS = {"REPEAT", "WHILE", "UNTIL", "DECK", "SHUFFLE", "SAY", "ODDS", "MARK", "FROM", "FOR"}
+KEYWORDS |= OF_QUESTIONS | OF_EXAMPLES | OF_STEPS
 NAMES = DECLARING | {"NAME", "CHANCE"}
 ENDS_VALUE = NAMES | DICE | CLOSING | NUMBERS | {"TEXT", "TRUE", "FALSE", "DOTS", "OPEN_END"}
 
@@ -33,14 +35,20 @@ _ENDS_PART = ENDS_VALUE | {"BARE_CLAUSE", "RUNNING_TOTAL", "PERCENT"}
 
 
 def as_read(tokens: Sequence[Token]) -> list[Token]:
-    """A token for each, which is a NAME if it is one of the `KEYWORDS` and seems to be meant as a name."""
+    """A token for each, which is a NAME if it is one of the `KEYWORDS` and seems to be meant as a name.
+
+    The `for` of a question is a CLAUSE.
+    """
     if KEYWORDS.isdisjoint(token.type for token in tokens):
         return list(tokens)
     read: list[Token] = []
     # What stands before each open bracket; the word that began the statement; the last token but line breaks.
     opened: list[str] = []
     head = last = closed = ""
-    for token, after in zip(tokens, [*(one.type for one in tokens[1:]), NEWLINE], strict=True):
+    kinds = [*(one.type for one in tokens), NEWLINE, NEWLINE]
+    for token, after, then in zip(tokens, kinds[1:], kinds[2:], strict=False):
+        if token.type == "FOR" and not (after in _WORDS and then == "IN" and (opened or head != "ODDS")):
+            token = token.update(type="CLAUSE")
         kind, before = token.type, read[-1].type if read else NEWLINE
         is_first = before in _BEFORE_STATEMENT and (
             before != NEWLINE or not last or last in _ENDS_PART | _BEFORE_STATEMENT
@@ -48,6 +56,14 @@ def as_read(tokens: Sequence[Token]) -> list[Token]:
         if kind in OF_QUESTIONS or kind in OF_EXAMPLES:
             is_due = last in _ENDS_PART - {"DOTS"} and not opened and not (is_first and after == "ASSIGN")
             is_keyword = is_due and head == ("ODDS" if kind in OF_QUESTIONS else "EXAMPLE") != last
+        elif kind in ("FOR", "UP_TO"):
+            is_keyword = True
+        elif kind == "MAY":
+            is_keyword = (is_first or before == "OR") and after in _WORDS
+        elif kind in ("FROM", "TAKING"):
+            is_keyword = last in _ENDS_PART and after in _WORDS
+        elif kind == "TIMES_WORD":
+            is_keyword = before in ENDS_VALUE - DECLARING - {"DOTS"}
         elif kind in ("WHILE", "UNTIL"):
             is_keyword = (before if kind == "WHILE" else closed) == "REPEAT"
         elif kind == "REPEAT":
@@ -65,7 +81,7 @@ def as_read(tokens: Sequence[Token]) -> list[Token]:
             not opened
             and is_first
             and before != "COMMA"
-            and read[-1].type not in {"THEN", "ELSE", *OF_QUESTIONS, *OF_EXAMPLES}
+            and read[-1].type not in {"THEN", "ELSE", "TAKING", *OF_QUESTIONS, *OF_EXAMPLES}
         ):
             head = read[-1].type
         opened += [last] * (kind in CLOSERS)

@@ -124,7 +124,7 @@ def _continues(before: list[Token], ahead: list[str], brackets: list[Token], is_
         return True
     if not ahead or ahead == ["ELSE", "COLON"]:
         return False
-    if ahead[0] in {"THEN", "ELSE", "UNTIL", *OF_QUESTIONS, *OF_EXAMPLES}:
+    if ahead == ["OR", "MAY"] or ahead[0] in {"THEN", "ELSE", "UNTIL", "TAKING", *OF_QUESTIONS, *OF_EXAMPLES}:
         return True
     if ahead[0] == "LBRACE" and awaits_body(before):
         return True
@@ -138,7 +138,9 @@ def awaits_body(tokens: list[Token]) -> bool:
         end -= 1
         depth += (tokens[end].type in CLOSING) - (tokens[end].type in CLOSERS)
     return (
-        end > 1 and tokens[end - 2].type in ("RULE", "TABLE", "DIE", "DECK") and tokens[end - 1].type in NAMES
+        end > 1
+        and tokens[end - 2].type in ("RULE", "TABLE", "SHEET", "DIE", "DECK")
+        and tokens[end - 1].type in NAMES
     )
 
 

@@ -6,7 +6,7 @@ from ..diagnostics import Span, error
 from ..names import did_you_mean, listing
 from . import tree
 
-_SETTINGS = {"main": ("odds", "cost"), "followup": ("after", "when", "odds", "cost")}
+_SETTINGS = {"main": ("odds", "cost", "shows"), "followup": ("after", "when", "odds", "cost", "shows")}
 
 
 def mark(span: Span, word: str, rule: tree.Expr, label: str | None, block: tree.Block | None) -> tree.Mark:
@@ -27,8 +27,8 @@ def mark(span: Span, word: str, rule: tree.Expr, label: str | None, block: tree.
         )
     if odd := next((name for name in after if not isinstance(name, tree.Name | tree.Access)), None):
         raise error("after takes the names of rules", odd.span, "write it like after = [check, attack]")
-    odds, cost = _figures(settings.get("odds")), _figures(settings.get("cost"))
-    return tree.Mark(span, rule, label, after, settings.get("when"), odds, cost)
+    figures = (_figures(settings.get(name)) for name in ("odds", "cost", "shows"))
+    return tree.Mark(span, rule, label, after, settings.get("when"), *figures)
 
 
 def _items(written: tree.Expr | None) -> tuple[tree.Expr, ...]:

@@ -24,6 +24,7 @@ _FORMS = {
     "choice": "choice stance = careful, bold",
     "let": "let bonus = 2",
     "table": "table loot { 1..3: 0, else: 2d6 }",
+    "sheet": "sheet hero { luck: 0..6 = 3 }",
     "rule": "rule attack(bonus: int = 0) = d20 + bonus",
     "example": "example 2d6 rolling 3, 4 gives 7",
     "odds": 'odds "Two dice" 2d6',
@@ -230,7 +231,7 @@ def _operators(spot: _Spot) -> _Advice | None:
     if token.type == "ORDER" and before == "<" and token == ">":
         return "<> has no meaning here", "write !="
     if token.type == "CHANGE" or (token.type == "ASSIGN" and before.type in ("PLUS", "MINUS")):
-        return "there is no += or -= here", "write it out: let x = x + 1, or in a loop x = x + 1"
+        return "+= and -= change a name, on a line of their own", "write it like this: hero.luck -= 1"
     if token.type == "ASSIGN" and spot[-2].type == "THEN" and before.type == "NAME":
         return "an if gives a value, and cannot set one", f"write {shorten(before)} = if … then … else …"
     if token.type == "ASSIGN" and "EQUAL" in spot.expected:

@@ -11,7 +11,8 @@ from lark.exceptions import UnexpectedToken
 from ..diagnostics import Diagnostic, DiceError, LimitError, Source, Span, error
 from ..limits import Limits
 from . import tree
-from .builder import Builder, Building, with_value
+from .blocks import with_value
+from .builder import Builder, Building
 from .grammar import parser
 from .keywords import NEWLINE
 from .layout import Piece, pieces
@@ -63,7 +64,7 @@ def parse_typed(
 
 
 def parse_file(
-    source: Source, limits: Limits, part: Span | None = None
+    source: Source, limits: Limits, part: Span | None = None, with_examples: bool = True
 ) -> tuple[list[tree.Declaration], list[Diagnostic]]:
     """The declarations that parse, and the mistakes in those that do not."""
     declarations: list[tree.Declaration] = []
@@ -72,6 +73,8 @@ def parse_file(
         if not part:
             _check_size(source, limits)
         for piece in pieces(part or Span(source, 0, len(source.text)), limits, is_file=True):
+            if not with_examples and piece.tokens[0].type == "EXAMPLE":
+                continue
             try:
                 declarations += _parse(Builder(source, limits), piece, "file")
             except DiceError as mistake:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -218,8 +219,8 @@ class Reshuffle:
 
 
 @frozen(eq=False)
-class Change:
-    """`hero.wits -= 1`, which only a session takes. `operator` is "+", "-" or, for a plain `=`, empty."""
+class Assignment:
+    """`hero.wits -= 1`. `operator` is "+", "-" or, for a plain `=`, empty."""
 
     span: Span
     target: Expr
@@ -227,7 +228,46 @@ class Change:
     value: Expr
 
 
-Statement: TypeAlias = "Let | Field | Require | Include | Saying | Reshuffle | DieDeclaration | Change"
+@frozen(eq=False)
+class ExpressionStatement:
+    """An expression that is there for its changes. An `if` without `else` `is_partial`."""
+
+    span: Span
+    expr: Expr
+    is_partial: bool = False
+
+
+@frozen(eq=False)
+class ForEach:
+    span: Span
+    name: Name
+    source: Expr
+    block: Block
+
+
+@frozen(eq=False)
+class StepDeclaration:
+    span: Span
+    name: Name
+    parameters: tuple[Parameter, ...]
+    label: str | None
+    condition: Expr | None
+    block: Block
+
+
+@frozen(eq=False)
+class May:
+    """Optional steps, of which one at a time may be taken, up to so many `times` in all."""
+
+    span: Span
+    steps: tuple[StepDeclaration, ...]
+    times: Expr | None
+
+
+Statement: TypeAlias = (
+    "Let | Field | Require | Include | Saying | Reshuffle | DieDeclaration"
+    " | Assignment | ExpressionStatement | ForEach | May"
+)
 
 
 @frozen(eq=False)
@@ -239,7 +279,9 @@ class Block(Expr):
 
     @property
     def has_value(self) -> bool:
-        return bool(self.result) or any(isinstance(part, Field | Include) for part in self.statements)
+        """One that only changes things gives a record with no fields."""
+        giving = Field | Include | Assignment | ExpressionStatement | ForEach | May
+        return bool(self.result) or any(isinstance(part, giving) for part in self.statements)
 
 
 @frozen(eq=False)
@@ -248,6 +290,22 @@ class RepeatLoop(Expr):
     block: Block
     condition: Expr
     is_while: bool
+
+
+@frozen(eq=False)
+class Comprehension(Expr):
+    item: Expr
+    name: Name
+    source: Expr
+    condition: Expr | None
+
+
+@frozen(eq=False)
+class Taking(Expr):
+    subject: Expr
+    step: Name
+    arguments: tuple[Argument, ...]
+    condition: Expr | None
 
 
 @frozen(eq=False)
@@ -326,16 +384,39 @@ class Table(Named):
 
 @frozen(eq=False)
 class Parameter:
+    """Or an entry of a sheet. A form offers the entries of its `owner`."""
+
     span: Span
     name: Name
     type: Expr | None
     default: Expr | None
+    owner: Name | None = None
 
 
 @frozen(eq=False)
 class Rule(Named):
     parameters: tuple[Parameter, ...]
     body: Expr
+
+    @property
+    def helps(self) -> dict[str, str]:
+        """What its `##` lines of the form `name: text` say of its parameters."""
+        keys = {parameter.name.key for parameter in self.parameters}
+        parts = (line.partition(": ") for line in super().doc.splitlines())
+        return {fold(name.strip()): text for name, _, text in parts if text and fold(name.strip()) in keys}
+
+    @property
+    def doc(self) -> str:
+        helps = self.helps
+        return "\n".join(
+            line for line in super().doc.splitlines() if fold(line.partition(": ")[0].strip()) not in helps
+        )
+
+
+@frozen(eq=False)
+class SheetDeclaration(Named):
+    entries: tuple[Parameter, ...]
+    derived: tuple[Field, ...]
 
 
 @frozen(eq=False)
@@ -348,6 +429,7 @@ class Mark(Declaration):
     when: Expr | None
     odds: tuple[Field, ...]
     cost: tuple[Field, ...]
+    shows: tuple[Field, ...]
 
 
 @frozen(eq=False)
@@ -406,6 +488,16 @@ class TypedText(Block):
     questions: tuple[OddsQuestion, ...] = ()
 
 
+def doc_of(span: Span) -> str:
+    """The `##` lines above a parameter, an entry or a step that starts its line."""
+    text = span.source.text
+    return (
+        ""
+        if text[text.rfind("\n", 0, span.start) + 1 : span.start].strip().lower() not in ("", "or")
+        else Declaration(span).doc
+    )
+
+
 def parts_of(node: Any) -> list[Any]:
     """The values of a node's fields."""
     return [getattr(node, one.name) for one in fields(type(node))]
@@ -420,16 +512,18 @@ def moved(node: Any, source: Source, offset: int) -> Any:
     return type(node)(*[moved(part, source, offset) for part in parts_of(node)]) if has(type(node)) else node
 
 
-def names_in(node: object) -> set[str]:
-    """Every name in a part of the tree, whatever it means there."""
-    names: set[str] = set()
+def walk(node: object) -> Iterator[Any]:
+    """A part of the tree, and all the nodes in it."""
     waiting: list[Any] = [node]
     while waiting:
         part = waiting.pop()
-        if isinstance(part, Name):
-            names.add(part.key)
-        elif isinstance(part, tuple):
+        if isinstance(part, tuple):
             waiting += part
         elif has(type(part)) and not isinstance(part, Span):
-            waiting += parts_of(part)
-    return names
+            yield part
+            waiting += () if isinstance(part, Name) else parts_of(part)
+
+
+def names_in(node: object) -> set[str]:
+    """Every name in a part of the tree, whatever it means there."""
+    return {part.key for part in walk(node) if isinstance(part, Name)}

@@ -29,7 +29,7 @@ CASES = [
     (TextError, lambda: roll("1d20 + @{strength}")),
     (TextError, lambda: roll("use surge")),
     (RuleError, lambda: roll("level(21)")),
-    (RuleError, lambda: roll("push(2d6, npc = true)")),
+    (RuleError, lambda: roll("push(2d8)")),
     (RuleError, lambda: roll("1 / (d2 - 1)", dice=[1])),
     (RuleError, lambda: odds("1 / (d2 - 1)")),
     (RuleError, lambda: odds_table("level(n)", over={"n": [21]})),

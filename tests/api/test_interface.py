@@ -139,9 +139,13 @@ def test_typed_rolls_have_follow_ups(source, offers):
     assert len(load().follow_ups(dicewright.roll(source))) == offers
 
 
-def test_a_house_rule_hides_the_mark_of_the_rule_that_it_replaces(write):
-    text = 'use electric_state\nrule weapon_attack() = d6\nmain electric_state.attribute_roll "Mine"'
-    assert [one.label for one in load(write("house.dice", text)).main_rolls] == ["Mine"]
+def test_a_house_rule_takes_over_the_mark_of_the_rule_that_it_replaces(write):
+    text = """use electric_state
+    rule weapon_attack() { success = true; damage = 9; hope_lost = 0; gear_lost = 0 }
+    main attribute_roll "Mine"
+    """
+    mine, quick, *_ = load(write("house.dice", text)).main_rolls
+    assert (mine.label, quick.label, quick.call().roll().value["damage"]) == ("Mine", "Quick attack", 9)
 
 
 def test_the_words_of_marks_stay_free_as_names(write):

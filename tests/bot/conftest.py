@@ -8,7 +8,7 @@ from discord.http import Route
 
 from dicewright import load
 from dicewright.apps.bot import client
-from dicewright.storage.button_store import ButtonStore
+from dicewright.storage.bot_store import BotStore
 from support.discord_stand_in import TOKEN, StandIn
 
 
@@ -45,7 +45,7 @@ async def start(discord, store_path, monkeypatch):
 
     async def start(rules):
         await stop()
-        bot = client.Bot(load(rules), ButtonStore(store_path))
+        bot = client.Bot(load(rules), BotStore(store_path))
         await bot.login(TOKEN)
         connected = asyncio.ensure_future(bot.wait_for("connect", timeout=60))
         running.append((bot, asyncio.create_task(bot.connect(reconnect=False))))

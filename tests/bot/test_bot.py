@@ -14,7 +14,7 @@ from dicewright import LimitError
 from dicewright.apps.bot import client
 from dicewright.apps.bot.replies import Replier
 from dicewright.library import shipped
-from dicewright.storage import button_store
+from dicewright.storage import bot_store
 from support.command import run
 from support.discord_stand_in import EPHEMERAL, TOKEN, buttons
 
@@ -56,9 +56,17 @@ async def test_every_command_of_every_game_rolls(discord, start, rules):
     await start(rules)
     assert len(discord.commands) > 2 and discord.intents == 1
     for name, command in list(discord.commands.items())[2:]:
-        required = [option for option in command["options"] if option["required"]]
-        given = {one["name"]: one["choices"][0]["value"] if "choices" in one else 2 for one in required}
+        required = [option for option in command["options"] if option.get("required")]
+        if name == "character" or any(one.get("autocomplete") for one in required):
+            continue
+        given = {
+            one["name"]: one["choices"][0]["value"] if "choices" in one else 2 if one["type"] == 4 else "2d8"
+            for one in required
+        }
         message = await said(discord.command(name, **given, remark="at dawn"))
+        # Those that need a character are tried in test_characters.py.
+        if "you keep none" in message["content"] and "who" in [one["name"] for one in command["options"]]:
+            continue
         assert not is_private(message) and "at dawn" in message["content"]
 
 
@@ -72,9 +80,11 @@ async def test_options_come_from_the_parameters(discord, climb):
 
 async def test_a_push_shows_its_odds_and_outlasts_a_restart(discord, start):
     await start("electric_state")
-    (push,) = buttons(await said(discord.command("roll", dice="check(d6(1, 3) + g(4)) to jump")))
+    first = await said(discord.command("roll", dice="check(d6(1, 3) + g(4)) to jump"))
+    (push,) = buttons(first)
     # Two dice roll again: 11/36 for a 6, and 1/6 each for a further 1.
-    assert push["label"] == "Push: success 31%, sixes ~0.3; costs ~1.2 Hope, ~0.2 gear"
+    assert push["label"] == "Push"
+    assert first["content"].replace("\\", "").endswith("Push: success 31%; costs ~1.2 Hope, ~0.2 gear")
     await start(["electric_state", "alien"])
     # There `check` is two games' rule, so the typed roll no longer says whose it was.
     assert "no longer on offer" in (await said(discord.press(push)))["content"]
@@ -137,9 +147,7 @@ async def test_old_buttons_expire_and_are_cleared_away(discord, climb, store_pat
     scramble, *_ = await climb()
     with closing(sqlite3.connect(store_path)) as database:
         with database:
-            database.execute(
-                "UPDATE offers SET made = ?", (time.time() - (button_store.DAYS_KEPT + 1) * 86400,)
-            )
+            database.execute("UPDATE offers SET made = ?", (time.time() - (bot_store.DAYS_KEPT + 1) * 86400,))
         assert "expired" in (await said(discord.press(scramble)))["content"]
         await said(discord.command("climb", skill=1))
         assert database.execute("SELECT count(*) FROM buttons").fetchone() == (3,)

@@ -70,5 +70,5 @@ async def test_a_store_of_format_1_keeps_its_buttons(discord, start, store_path)
         )
         database.execute("UPDATE offers SET made = ?", (time.time(),))
     await start("electric_state")
-    assert "dice (1, ~~3~~, " in (await said(discord.press({"custom_id": "push-0"})))["content"]
+    assert "2d6 (1, ~~3~~, " in (await said(discord.press({"custom_id": "push-0"})))["content"]
     assert (await said(discord.press({"custom_id": "keep-1"})))["content"].count("**6**") == 1

@@ -154,9 +154,11 @@ def test_rules():
     assert "Pulp City" in run("rules").stdout and "dnd5e" in run("rules").stdout
     shown = run("rules", "electric_state").stdout
     assert (
-        "push(pool, npc: bool = false, pushed: bool = false)" in shown
-        and "NPCs never push" in shown
-        and "_standing" not in shown
+        "push(pool: pool)" in shown
+        and "Step push: Roll again" in shown
+        and "helpers: How many others" in shown
+        and "npc: NPCs never push" in shown
+        and "_pushable" not in shown
     )
     assert "Fields: dice, total, margin, success" in run("rules", "challenge").stdout
     assert json.loads(run("rules", "risk", "--json").stdout)["names"][0]["parameters"] == [
@@ -194,8 +196,8 @@ def test_unusable_streams(tail):
 
 
 def test_rules_shows_main_rolls_and_follow_ups():
-    text = run("rules", "ironsworn").stdout
-    assert "Main rolls: action_roll, progress\nFollow-ups: burn_momentum\n" in text
-    assert 'A main roll, as "Action roll".' in text and 'Follows action_roll, as "Burn momentum".' in text
-    names = {one["name"]: one for one in json.loads(run("rules", "ironsworn", "--json").stdout)["names"]}
-    assert names["progress"]["main"] and names["burn_momentum"]["follows"] == ["action_roll"]
+    text = run("rules", "blades").stdout
+    assert "Main rolls: action, resist\nFollow-ups: resist_consequence\n" in text
+    assert 'A main roll, as "Action roll".' in text and 'Follows action, as "Resist".' in text
+    names = {one["name"]: one for one in json.loads(run("rules", "blades", "--json").stdout)["names"]}
+    assert names["resist"]["main"] and names["resist_consequence"]["follows"] == ["action"]

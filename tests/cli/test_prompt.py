@@ -125,7 +125,7 @@ def test_completion_highlighting_and_history(start):
     child = start()
     for typed, offered in (
         ("group_c", "group_challenge"),
-        ("push(3d6, np", "npc = "),
+        ("attempt(3d6, np", "npc = "),
         ("check(2d6).ex", "extra"),
     ):
         at_prompt(child)

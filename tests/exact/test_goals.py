@@ -131,6 +131,6 @@ def test_an_option_that_is_a_little_worse_is_no_tie(worse):
 
 
 def test_cutting_explosions_off_makes_no_tie_of_large_goals():
-    # An exploding d3 has a mean of 3, and the lower of two (1 + 4/9 + 1/9) × 9/8. So the higher has 17/4.
-    goal = "if again then 1000000 * max(d3!, d3!) else 4249999.99999"
+    # Over the third die's explosions k, it is beaten with chance Σ 3⁻ᵏ(2 × 3⁻ᵏ − 5/9 × 9⁻ᵏ) / 3 = 29/52.
+    goal = "if again then 52000000 * count(max(d3!, d3!) > d3!) else 29000000 - count(lowest(3d100) == 100)"
     assert set(odds(f"{{ again = choose([false, true]), goal = {goal} }}.again").outcomes) == {True}

@@ -1,10 +1,10 @@
-"""A rule that follows an earlier roll knows its history, even after the roll was saved."""
+"""A step knows its roll, even after that was saved."""
 
 from pathlib import Path
 
 import pytest
 
-from dicewright import DiceError, Roll, roll
+from dicewright import DiceError, Roll, load, roll
 
 
 def after(first, source, **options):
@@ -12,26 +12,37 @@ def after(first, source, **options):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_new_costs_of_pushes_add_up_to_the_whole_cost(seed):
-    rolls = [roll("attempt(4d6 + 2g + 2g2)", seed=seed)]
-    for step, source in enumerate(["push(last)", "attempt(last, need = 3)", "push(last)"], 1):
-        rolls.append(after(rolls[-1], source, seed=100 * step + seed))
-    faces = rolls[-1].value["dice"]
-    assert sum(one.value["new_hope_lost"] for one in rolls) == faces[:4].count(1)
-    assert sum(one.value["new_gear_lost"] for one in rolls) == faces[4:].count(1)
-    assert after(rolls[-1], "gear_item(last, 2).gear_left").value == 2 - faces[6:].count(1)
+def test_each_item_wears_down_by_its_own_dice(seed):
+    gear = [{"name": name, "bonus": bonus} for name, bonus in zip("ABCDE", (2, 0, 1, 3, 1), strict=True)]
+    mia = load().sheet("character", {"name": "Mia", "hope": 1, "gear": gear})
+    pushed = after(roll("test(mia, 4, mia.gear)", values={"mia": mia}, seed=seed), "push(last)", seed=-seed)
+    faces, now = pushed.value["dice"], pushed.changed(mia)
+    own = [faces[4:6], (), faces[6:7], faces[7:10], faces[10:]]
+    assert len(faces) == 11 and now["hope"] == (1 not in faces[:4])
+    assert [one["bonus"] for one in now["gear"]] == [len(dice) - dice.count(1) for dice in own]
 
 
-def test_a_push_saved_in_format_1_has_paid_its_cost():
+def test_a_push_saved_in_format_1_keeps_its_locks():
     text = (Path(__file__).parents[1] / "api" / "saved_roll_format_1.json").read_text(encoding="utf-8")
     # It shows 6 1 5 1 5 and 2 4, so four dice are rolled.
     second = after(Roll.from_json(text), "push(last)", dice=[1, 2, 1, 2]).value
-    assert (second["hope_lost"], second["new_hope_lost"], second["new_gear_lost"]) == (3, 1, 1)
+    assert (second["hope_lost"], second["gear_lost"]) == (3, 1)
 
 
-def test_an_npcs_attempt_is_never_pushed():
-    with pytest.raises(DiceError, match="never"):
-        after(roll("attempt(2d6, npc = true)", dice=[2, 3]), "push(last)")
+@pytest.mark.parametrize(
+    "source",
+    ["attempt(2d6, npc = true)", "attribute_roll(2, npc = true)", 'test(character("Thug", npc = true), 2)'],
+)
+def test_an_npcs_roll_is_never_pushed(source):
+    first = roll(source, dice=[2, 3])
+    assert load().follow_ups(first) == ()
+    with pytest.raises(DiceError, match="not on offer"):
+        after(first, "push(last)")
+
+
+def test_a_pushed_attack_keeps_its_damage():
+    first = roll('attack(character("Mia"), 1, item("Knife", 1, damage = 2))', dice=[6, 3])
+    assert (first.value["damage"], after(first, "push(last)", dice=[6]).value["damage"]) == (2, 3)
 
 
 def test_an_awarded_surge_keeps_who_wins_a_tie():

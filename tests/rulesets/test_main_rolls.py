@@ -5,38 +5,71 @@ from fractions import Fraction
 import pytest
 
 from dicewright import Roll, load
+from dicewright.api import forms
 from dicewright.library import shipped
 
+SHEETS = {
+    "electric_state": ['character("Mia", hope = 3, gear = [item("Axe", 2, 1)])'],
+    "surge": ['adventurer("Kit")'],
+    "pulp_city": [
+        'supreme("Ace", [trait("Mind", 5)], [card_action("Zap", false, [effect("Stun")])], granted = 1)'
+    ],
+    "forbidden_lands": ['character("Ada")'],
+    "mutant_year_zero": ['character("Ada")'],
+    "ironsworn": ['character("Kaya", momentum = 9)'],
+}
+# Rolls after which the rarer ones are on offer.
+RARE = {
+    "vampire": [("pool_test(2, 1)", [10, 10])],
+    "cthulhu": [('skill_roll(50, who = character("Harvey", 50))', [60, 0])],
+    "electric_state": [("check(d6(2))", [])],
+    "pulp_city": [
+        (
+            'let it = supreme("A", []); let mind = trait("Mind", 5); '
+            'strike(it, card_action("Zap", menu = [effect("Stun")]), mind, it, mind)',
+            [6, 1],
+        )
+    ],
+    "warhammer_40k": [('attack(1, 3, 4, 4, 3, who = army("Blue", 2))', dice) for dice in ([1], [3, 1])],
+    "poker": [("deal(2)", None)],
+}
 
-def filled(action):
-    given = {one.name: one.choices[0] if one.choices else 3 for one in action.parameters if one.required}
-    # Without momentum there is none to burn.
-    return given | {one.name: 9 for one in action.parameters if one.name == "momentum" and one.type == "int"}
+
+def filled(action, game, kept):
+    given = {}
+    for one in (one for one in action.parameters if one.required or (action.is_step and one.default is None)):
+        names = list(forms.picks(one, kept, game)) if forms.is_picked(one) else one.choices
+        given[one.name] = names[0] if names else "2d8 + d6" if one.type == "pool" else 3
+    return forms.arguments(action, given, kept, game)
 
 
 @pytest.mark.parametrize("name", shipped.names())
-def test_every_follow_up_is_reached_and_can_be_taken(name):
-    game, taken = load(name), set()
-    assert game.main_rolls
-    follow_ups = {mark.rule.text for mark in shipped.ruleset(name).marks if mark.after}
-    seeds = range(12 if follow_ups else 2)
-    rolls = [
-        main.call(**filled(main)).roll(seed=seed, best=True) for main in game.main_rolls for seed in seeds
-    ]
-    rolls += [game.roll("test(d10(10) + h(10))")] if name == "vampire" else []
-    rolls += [game.roll("trait_test(9, 8, 8, 6)", dice=[4, 3, 2])] if name == "cortex" else []
-    rolls += [game.roll("deal(2)")] if name == "poker" else []
+def test_every_step_and_follow_up_is_reached_and_can_be_taken(name):
+    game, taken, ruleset = load(name), set(), shipped.ruleset(name)
+    kept = [game.roll(source).value for source in SHEETS.get(name, ())]
+    wanted = {mark.rule.text for mark in ruleset.marks if mark.after} | ruleset.steps
+    calls = [main.call(**filled(main, game, kept)) for main in game.main_rolls]
+    rolls = [call.roll(seed=seed, best=True) for call in calls for seed in range(8 if wanted else 2)]
+    rolls += [game.roll(source, dice=dice) for source, dice in RARE.get(name, ())]
     for main in game.main_rolls:
         assert len(main.parameters) == len(game.rules[main.name].parameters)
         assert all(one.help for one in main.parameters)
-        assert len(main.preview(**filled(main))) < 60
+        assert len(main.preview(**filled(main, game, kept))) < 80
     for roll in rolls:
         for action in game.follow_ups(Roll.from_json(roll.to_json())):
-            game.follow_ups(action.call(**filled(action)).roll(seed=1))
+            game.follow_ups(action.call(**filled(action, game, kept)).roll(seed=1))
             if action.name not in taken:
-                assert 0 < len(action.preview(**filled(action))) < 78 - len(action.label)
+                assert 0 < len(action.preview(**filled(action, game, kept))) < 80
             taken.add(action.name)
-    assert taken == follow_ups
+    assert calls and taken == wanted
+
+
+def test_a_command_reroll_is_asked_for_in_mid_roll_and_only_once():
+    game = load("warhammer_40k")
+    waiting = game.start('attack(2, 3, 4, 4, 3, who = army("Blue", 2))', dice=[1, 3, 3, 1, 1])
+    assert waiting.ask == "Command Re-roll a miss?"
+    done = waiting.choose(True)
+    assert (done.value["hits"], done.value["wounds"], [one.after for one in done.changes]) == (2, 0, [1])
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,7 @@ def test_cortex_test(source, keep):
         total, effect = max(cortex_plays(sizes, faces, keep, 7))
         record = {"total": total, "effect": effect, "success": total > 7, "botch": max(faces) == 1}
         cases.append((record, Fraction(1, prod(sizes))))
-    assert_odds("cortex", source.format("trait_test(7, 4, 6, 6, 10)"), cases)
+    assert_odds("cortex", source.format("test(d4 + 2d6 + d10, 7)"), cases)
 
 
 def test_cortex_playing_for_effect():

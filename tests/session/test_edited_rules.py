@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import dicewright
-from dicewright.api.sessions.session import Session, new_state
+from dicewright.api.sessions.session import LiveSession, new_state
 from dicewright.storage import session_format
 from dicewright.storage.session_state import PAGE
 from support.command import run
@@ -103,13 +103,13 @@ def test_an_old_waiting_roll_goes_on():
 
 
 def test_a_long_log_is_kept_whole_in_pages():
-    session = Session(new_state())
+    session = LiveSession(new_state())
     for number in range(3):
         session.run(f'"a, \\"b\\" {number}" == "" or d2 > 0', [2] * PAGE, times=PAGE)
     session.run("undo")
     for number in range(25):
         session.run(f"let n = {number}")
-    again = Session(session_format.load(session_format.dump(session.state)))
+    again = LiveSession(session_format.load(session_format.dump(session.state)))
     lines = again.run("log all").shown
     assert len(again.state.log.pages) == 2 and len(lines) == 3 * PAGE
     assert (
@@ -119,10 +119,10 @@ def test_a_long_log_is_kept_whole_in_pages():
 
 
 def test_a_follow_up_that_draws_no_dice_is_a_roll():
-    session = Session(new_state(["fate"]))
+    session = LiveSession(new_state(["fate"]))
     session.run("opposed(1, 0)", [0] * 8)
-    session.run("invoke_opposed(last)")
-    assert session.kept.values["last"]["total"] == 3 and len(session.state.log) == 2
+    session.run("invoke(last)")
+    assert session.kept.values["last"].result["total"] == 3 and len(session.state.log) == 2
 
 
 @pytest.mark.skipif(getattr(os, "geteuid", lambda: 1)() != 0, reason="only root can give a file away")
@@ -161,8 +161,8 @@ def test_saving_survives_a_refusal(write, monkeypatch, name, times):
 
 @pytest.mark.parametrize("page", ["", "é", "AAAA", "eJxLBAAAYgBi"])
 def test_a_damaged_page_of_the_log_spoils_nothing_else(page):
-    saved = json.loads(session_format.dump(Session(new_state()).state)) | {"earlier_log": [page]}
-    session = Session(session_format.load(json.dumps(saved)))
+    saved = json.loads(session_format.dump(LiveSession(new_state()).state)) | {"earlier_log": [page]}
+    session = LiveSession(session_format.load(json.dumps(saved)))
     assert session.run("d6", [4]).shown[0].value == 4
     with pytest.raises(dicewright.DiceError, match="log is damaged"):
         session.run("log all")

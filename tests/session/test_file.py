@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from dicewright.api.sessions.session import Session
+from dicewright.api.sessions.session import LiveSession
 from dicewright.apps.cli.repl import Repl
 from dicewright.storage import session_format
 from support.command import run
@@ -20,7 +20,7 @@ def line(text, *options, file="s", status=0):
 
 
 def test_format_1_always_loads():
-    session = Session(session_format.load(SAMPLE))
+    session = LiveSession(session_format.load(SAMPLE))
 
     def value(text, *dice):
         return session.run(text, dice).shown[0].value
@@ -35,13 +35,13 @@ def test_format_1_always_loads():
 
 
 def test_format_3_always_loads():
-    session = Session(session_format.load(Path(__file__).with_name("format_3.session").read_bytes()))
+    session = LiveSession(session_format.load(Path(__file__).with_name("format_3.session").read_bytes()))
     assert session.run("share * 3 + n").shown[0].value == 7 + 330
     assert sum(entry.line == "n += 1" for entry in session.state.log.since(0)) == 330
 
 
 def test_what_is_saved_comes_back_the_same():
-    state = Session(session_format.load(SAMPLE)).state
+    state = LiveSession(session_format.load(SAMPLE)).state
     assert session_format.load(session_format.dump(state)) == state
 
 

@@ -6,13 +6,13 @@ import pytest
 from dicewright import DiceError
 from dicewright.api.assist.completion import cursor_after, suggestions
 from dicewright.api.sessions.multiline import entries, pasted
-from dicewright.api.sessions.session import Session, new_state
+from dicewright.api.sessions.session import LiveSession, new_state
 from dicewright.library.shipped import default_scope
 
 
 @pytest.fixture
 def session():
-    return Session(new_state())
+    return LiveSession(new_state())
 
 
 def value(session, line, *dice):
@@ -124,11 +124,11 @@ def test_the_core_needs_no_terminal():
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["click", "prompt_toolkit", "rich.console", "filelock"]))
-from dicewright.api.sessions.session import Session, new_state
+from dicewright.api.sessions.session import LiveSession, new_state
 from dicewright.storage.session_format import dump, load
-table = Session(new_state())
+table = LiveSession(new_state())
 table.run("let a = 3d1")
-assert Session(load(dump(table.state))).run("a").shown[0].value == 3
+assert LiveSession(load(dump(table.state))).run("a").shown[0].value == 3
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

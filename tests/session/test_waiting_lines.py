@@ -6,7 +6,7 @@ import pytest
 
 from dicewright import DiceError, WaitingRoll
 from dicewright.api.inputs import parse_part
-from dicewright.api.sessions.session import Session, new_state
+from dicewright.api.sessions.session import LiveSession, new_state
 from dicewright.limits import DEFAULT_LIMITS
 from dicewright.storage import session_format
 from support.games_of_choice import AGAIN, PIG
@@ -14,7 +14,7 @@ from support.games_of_choice import AGAIN, PIG
 
 @pytest.fixture
 def session():
-    return Session(new_state())
+    return LiveSession(new_state())
 
 
 def test_a_line_changes_nothing_until_it_is_answered(session):
@@ -64,20 +64,22 @@ def test_cards_stay_out_across_a_choice(session):
 def test_it_waits_in_the_file(session):
     lent = {"bonus": parse_part("d4", DEFAULT_LIMITS), "base": 10}
     session.run("base + bonus + choose(1..2)", [3], lent=lent, goal="-result")
-    later = Session(session_format.load(session_format.dump(session.state)))
+    later = LiveSession(session_format.load(session_format.dump(session.state)))
     assert later.run("best").shown[-1].value == 14
-    assert Session(session_format.load(session_format.dump(later.state))).run("undo").shown[-1].draws == (3,)
+    assert LiveSession(session_format.load(session_format.dump(later.state))).run("undo").shown[-1].draws == (
+        3,
+    )
 
 
 def test_format_2_loads():
-    session = Session(session_format.load((Path(__file__).parent / "format_2.session").read_bytes()))
+    session = LiveSession(session_format.load((Path(__file__).parent / "format_2.session").read_bytes()))
     assert session.choose(True).shown[-1].value == 11
     session.run("undo")
     assert session.run("undo").shown[-1].draws == (5,)
 
 
 def test_rules_that_change_under_it(write):
-    session = Session(new_state([write("a.dice", 'rule f() = d6 + choose(1..2, ask = "A")')]))
+    session = LiveSession(new_state([write("a.dice", 'rule f() = d6 + choose(1..2, ask = "A")')]))
     session.run("f()")
     write("a.dice", "rule f() = d6")
     session.run("reload")
@@ -100,8 +102,8 @@ def test_each_roll_of_a_line_is_shown_once_and_its_dice_before_its_choice(sessio
 
 def test_a_waiting_roll_whose_question_has_changed_is_not_answered(write):
     rule = 'rule f() = d6 + choose(1..2, ask = "{}")'
-    session = Session(new_state([write("a.dice", rule.format("Add?"))]))
+    session = LiveSession(new_state([write("a.dice", rule.format("Add?"))]))
     session.run("f()", [3])
     write("a.dice", rule.format("Pay?"))
     with pytest.raises(DiceError, match="does not come to the same choice"):
-        Session(session.state).run("2")
+        LiveSession(session.state).run("2")

@@ -27,6 +27,9 @@ def _check_commands(commands):
     assert len({command["name"] for command in commands}) == len(commands) <= 100
     for command in commands:
         options = command["options"]
+        if options and options[0]["type"] == 1:
+            _check_commands(options)
+            continue
         assert len({option["name"] for option in options}) == len(options) <= 25
         assert options == sorted(options, key=lambda option: not option["required"])
         whole = 0
@@ -35,7 +38,7 @@ def _check_commands(commands):
             assert 1 <= _size(part["description"]) <= 100
             assert all(abs(part.get(end, 0)) < 2**53 for end in ("min_value", "max_value"))
             choices = part.get("choices", [])
-            assert len(choices) <= 25
+            assert len(choices) <= 25 and not (choices and part.get("autocomplete"))
             texts = [str(choice[key]) for choice in choices for key in ("name", "value")]
             assert all(1 <= _size(text) <= 100 for text in texts)
             whole += sum(map(_size, [part["name"], part["description"], *texts]))
@@ -47,7 +50,7 @@ def _check_message(message):
     assert message["allowed_mentions"] == {"parse": []}
     rows = message.get("components", [])
     assert len(rows) <= 5 and all(len(row["components"]) <= 5 for row in rows)
-    assert all(1 <= _size(one["label"]) <= 80 and len(one["custom_id"]) <= 100 for one in buttons(message))
+    assert all(1 <= _size(one["label"]) <= 38 and len(one["custom_id"]) <= 100 for one in buttons(message))
 
 
 def _check_form(form):
@@ -84,7 +87,7 @@ class Exchange:
 
 class StandIn:
     def __init__(self):
-        self.commands, self.faults, self.refuses_messages = {}, [], False
+        self.commands, self.faults, self.refuses_messages, self.server = {}, [], False, 4
         self._exchanges, self._ids, self._socket = defaultdict(Exchange), count(1000), None
 
     async def start(self):
@@ -149,7 +152,7 @@ class StandIn:
     async def _callback(self, request):
         body, exchange = await request.json(), self._exchanges[request.match_info["token"]]
         assert not exchange.heard, "an interaction has one first answer"
-        what = {4: "message", 5: "thinking", 6: "seen", 9: "form"}[body["type"]]
+        what = {4: "message", 5: "thinking", 6: "seen", 8: "suggestions", 9: "form"}[body["type"]]
         if check := {"message": _check_message, "form": _check_form}.get(what):
             check(body["data"])
         exchange.hear(what, body.get("data"))
@@ -158,12 +161,16 @@ class StandIn:
     async def _follow_up(self, request):
         body, exchange = await request.json(), self._exchanges[request.match_info["token"]]
         assert exchange.heard, "a follow-up needs a first answer"
+        assert exchange.heard[0][0] != "thinking", "a deferred answer is finished by an edit"
         _check_message(body)
         exchange.hear("refused" if self.refuses_messages else "message", body)
         return _json({"code": 0, "message": "No"}, 403) if self.refuses_messages else _json(self._stored())
 
     async def _edit(self, request):
-        self._exchanges[request.match_info["token"]].hear("edit", await request.json())
+        body, exchange = await request.json(), self._exchanges[request.match_info["token"]]
+        if is_answer := exchange.heard[0][0] == "thinking":
+            _check_message(body)
+        exchange.hear("message" if is_answer else "edit", body)
         return _json(self._stored())
 
     def _stored(self):
@@ -173,16 +180,37 @@ class StandIn:
         id = str(next(self._ids))
         player = {"id": str(user), "username": f"*player{user}*", "discriminator": "0", "avatar": None}
         member = {"user": player, "roles": [], "flags": 0, "permissions": "0"}
-        where = {"guild_id": "4", "channel": {"id": "5", "type": 0, "name": "table", "position": 0}}
+        where = {
+            "guild_id": str(self.server),
+            "channel": {"id": "5", "type": 0, "name": "table", "position": 0},
+        }
         event = {"id": id, "token": id, "type": kind, "data": data, "member": member, **where}
         event |= {"version": 1, "application_id": "1", "attachment_size_limit": 1}
-        await self._dispatch("INTERACTION_CREATE", event | ({"message": self._stored()} if kind > 2 else {}))
+        await self._dispatch(
+            "INTERACTION_CREATE", event | ({"message": self._stored()} if kind in (3, 5) else {})
+        )
         return self._exchanges[id]
 
+    def _typed(self, name, given, focused=None):
+        name, _, inner = name.partition(" ")
+        known = self.commands[name]["options"]
+        known = next(one["options"] for one in known if one["name"] == inner) if inner else known
+        assert set(given) <= {option["name"] for option in known}
+        assert not focused or next(one for one in known if one["name"] == focused)["autocomplete"]
+        options = [
+            {"name": key, "type": _OPTION_TYPES[type(value)], "value": value, "focused": key == focused}
+            for key, value in given.items()
+        ]
+        options = [{"name": inner, "type": 1, "options": options}] if inner else options
+        return {"id": "2", "name": name, "type": 1, "options": options}
+
     async def command(self, name, user=7, /, **given):
-        assert set(given) <= {option["name"] for option in self.commands[name]["options"]}
-        options = [{"name": key, "type": _OPTION_TYPES[type(v)], "value": v} for key, v in given.items()]
-        return await self._interact(2, {"id": "2", "name": name, "type": 1, "options": options}, user)
+        return await self._interact(2, self._typed(name, given), user)
+
+    async def suggestions(self, name, user=7, /, **given):
+        """For the last option given."""
+        exchange = await self._interact(4, self._typed(name, given, list(given)[-1]), user)
+        return {one["name"]: one["value"] for one in (await exchange.first("suggestions"))["choices"]}
 
     async def press(self, button, user=7):
         return await self._interact(3, {"custom_id": button["custom_id"], "component_type": 2}, user)

@@ -9,9 +9,8 @@ UNTIL = "repeat { face = total(d6) } until face == 6"
 @pytest.mark.parametrize(
     ("source", "help"),
     [
-        ("for i in 1..3 { d6 }", "repeat(6, 4d6kh3)"),
+        ("for i in 1..3 { d6 }", "[d6 for i in 1..3]"),
         ("for (i = 0; i < 3; i = i + 1) { d6 }", "for n = 1..10"),
-        ("[d6 for i in 1..3]", "repeat(6, 4d6kh3)"),
         ("(n)d6 for n = 1..3", "start with odds"),
         ("d20 for damage", "# for damage"),
         ("loop N over {1..10} { output N }", "for n = 1..10"),
@@ -42,7 +41,7 @@ UNTIL = "repeat { face = total(d6) } until face == 6"
         ("count(3d6, even)", "[2, 4, 6]"),
         ("count(3d6, 2d6)", "shown(2d6)"),
         ("choose(true, false)", "choose([true, false])"),
-        ("let x = 0; repeat { x = x + d6 } until x > 9; x", "let ending = repeat"),
+        ("let x = 0; let r = repeat { x = x + d6 } until x > 9; x", "r.x"),
         ("deck bag { gem: 7, skull: 3 }; count(2bag, gem)", "choice mark = gem, skull"),
         ("die omen = [[], [star], [star, skull]]; 1omen", "choice mark = star, skull"),
         ("choice find = gem, skull; deck bag { gem: 7, skul: 2, skulll: 1 }; 1bag", "did you mean skull?"),

@@ -106,7 +106,7 @@ def test_old_texts_are_upgraded_together():
 
 def test_a_follow_up_that_draws_no_dice_reaches_the_table():
     first = play(game="fate", dice=[0] * 8, line="opposed(1, 0)")
-    after = play(first, game="fate", action="invoke_opposed", follows=True, values={})
+    after = play(first, game="fate", action="invoke", follows=True, values={})
     assert dict(after["roll"]["fields"])["total"] == "3" and len(after["log"]) == 2 and after["followUps"]
 
 
@@ -147,7 +147,7 @@ def test_house_rules_add_to_a_game(game):
     text = ask("template", game=game, is_copy=False)["value"]
     assert ask("check", text=text, path="house.dice")["value"]["problems"] == []
     table = ask("play", game="house.dice", saved=None, files={"house.dice": text})["value"]
-    labels = [action.label for action in dicewright.load(game).main_rolls]
+    labels = [form["label"] for form in play(game=game)["forms"]]
     assert sorted(form["label"] for form in table["forms"]) == sorted(["House roll", *labels])
 
 
@@ -182,13 +182,31 @@ def test_cards_show_their_suits():
     assert len(re.findall("clubs|diamonds|hearts|spades", shown)) == 5
 
 
+def test_a_sheet_brings_its_forms_and_pays_for_a_push():
+    assert "test" not in [form["name"] for form in play(game="electric_state")["forms"]]
+    table = play(
+        game="electric_state", line='let mia = character("Mia", wits = 2, hope = 4, gear = [item("Rope", 1)])'
+    )
+    who, attribute, using, *_ = next(form for form in table["forms"] if form["name"] == "test")["parameters"]
+    assert (who["choices"], attribute["choices"][2], using["choices"]) == (["Mia"], "wits", ["Rope"])
+    values = {"who": "Mia", "attribute": "wits", "using": "Rope"}
+    table = play(table, game="electric_state", dice=[1, 3, 4], action="test", follows=False, values=values)
+    pushed = play(table, game="electric_state", dice=[1, 1], action="push", follows=True, values={})
+
+    def numbers(table):
+        found = {one["path"]: one["number"] for one in table["kept"][0]["values"]}
+        return found["mia.hope"], found["mia.gear.rope.bonus"]
+
+    assert numbers(pushed) == (2, 0) and numbers(play(pushed, game="electric_state", line="undo")) == (4, 1)
+
+
 def test_real_dice_a_push_and_undo():
     roll = {"action": "attribute_roll", "follows": False, "values": {"attribute": 2, "gear": 1, "helpers": 0}}
     wanted = play(dice=[1, 3], **roll)["wanted"]
     assert (wanted["kind"], wanted["help"][:10], wanted["isCard"]) == ("g", "Gear dice.", False)
     first = play(dice=[1, 3, 4], **roll)
     assert first["roll"]["source"] == "attribute_roll(attribute = 2, gear = 1)"
-    push = {"action": "push_roll", "follows": True, "values": {}}
+    push = {"action": "push", "follows": True, "values": {}}
     assert ask("preview", game="", saved=first["saved"], move=push)["value"].startswith("success 31%")
     hurt = play(first, line="let hope = 3")
     pushed = play(hurt, dice=[6, 2], **push)

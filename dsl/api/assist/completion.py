@@ -171,6 +171,8 @@ def _parameters(scope: Scope, callee: str) -> Iterator[Suggestion]:
     if declarations and isinstance(rule := declarations[0], tree.Rule):
         for name, parameter in zip(parameters(rule)[0], rule.parameters, strict=True):
             yield Suggestion(f"{name} = ", "parameter", parameter.span.brief)
+    elif declarations and isinstance(sheet := declarations[0], tree.SheetDeclaration):
+        yield from (Suggestion(f"{one.name.text} = ", "parameter", one.span.brief) for one in sheet.entries)
     elif not declarations and key in BUILTINS:
         yield from (Suggestion(f"{name} = ", "parameter") for name in BUILTINS[key].parameters if name != "…")
 

@@ -21,6 +21,22 @@ FORMS = {
     "choice": ("choice stance = careful, bold", "Named values, which compare in this order."),
     "table": ("table loot { 1..3: 0, else: 2d6 }", "A look-up, called like a rule: loot(d6)."),
     "rule": ("rule attack(bonus = 0) = d20 + bonus", "A roll with a name and parameters."),
+    "sheet": (
+        "sheet hero { luck: 0..6 = 3 }",
+        'A kind of character or item: hero("Kit", luck = 2) makes one.',
+    ),
+    "may": (
+        'may retry "Try again" if who.luck > 0 { … }',
+        "An optional step, which the player takes or leaves.",
+    ),
+    "taking": (
+        "climb(kit) taking retry if not success",
+        "Says when a step is taken: also taking best, or none.",
+    ),
+    "for": (
+        "for it in party { it.luck += 1 }",
+        "Runs its lines for each in a list. [it.luck for it in party] makes a list.",
+    ),
     "odds": ('odds "Two dice" 2d6 vs d12 at least', f"A question. Its clauses are {', '.join(CLAUSES)}."),
 }
 CLAUSE_FORMS = {word: (form.example, f"In a question, it {form.doc}.") for word, form in CLAUSES.items()}

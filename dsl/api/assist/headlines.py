@@ -14,7 +14,7 @@ def headline(symbol: Symbol) -> str:
     declaration = symbol.declaration
     if isinstance(symbol.meaning, Option):
         return f"{declaration.name.text}.{symbol.name.text}"
-    if isinstance(declaration, tree.Rule | tree.Table):
+    if isinstance(declaration, tree.Rule | tree.Table | tree.SheetDeclaration):
         return signature(declaration)
     return in_brief(declaration)
 

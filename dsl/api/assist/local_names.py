@@ -77,11 +77,14 @@ def surroundings(before: str) -> Surroundings:
             stack[-1].current.append(token)
         if token.type in CLOSERS:
             last = tokens[index - 1].type if index else ""
+            above = stack[-1].current if stack else []
             is_round = last == "REPEAT" or (
                 token == "{" and last in ENDS_VALUE and whiles[-1:] == [len(stack)]
             )
             del whiles[len(whiles) - (is_round and last != "REPEAT") :]
             stack.append(_Bracket(token, index == 2 and token == "(" and tokens[0].type == "RULE", is_round))
+            if token == "{" and above[:1] == ["for"] and above[2:3] == ["in"]:
+                stack[-1].bindings.append(Binding(above[1].value, None))
     bindings = [*parameters, *(binding for bracket in stack for binding in bracket.bindings)]
     bindings += [
         *tested[1],

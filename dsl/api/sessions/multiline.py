@@ -27,7 +27,9 @@ def is_unfinished(text: str) -> bool:
     if any(kind == "LBRACE" for _, kind in opened) or closed == ("REPEAT", "LBRACE"):
         return True
     is_declaration = (
-        len(kinds) > 1 and kinds[0] in ("RULE", "TABLE", "DIE", "DECK", "CHOICE") and kinds[1] in NAMES
+        len(kinds) > 1
+        and kinds[0] in ("RULE", "TABLE", "SHEET", "DIE", "DECK", "CHOICE")
+        and kinds[1] in NAMES
     )
     lacks_else = kinds.count("THEN") > kinds.count("ELSE")
     return is_declaration and (bool(opened) or kinds[-1] in CONTINUING or lacks_else or awaits_body(tokens))

@@ -16,15 +16,17 @@ from typing import Any
 from attrs import evolve
 
 from ...checker.compiler import DECKS, compile_tree
+from ...checker.resuming import LAST
 from ...diagnostics import DiceError, Fault, InputError, Source, Span, shorten
 from ...library.ruleset import Scope
 from ...library.typed_rules import TypedRules
 from ...limits import Limits
 from ...names import fold, listing
+from ...play import OpenRoll
 from ...storage.session_state import Environment
 from ...syntax import tree
 from ...syntax.grammar import lex
-from ...values import Choice, Die, Faces, Kind, Option, Pile, PoolResult, Record, written_face
+from ...values import Choice, Die, Faces, Kind, Option, Pile, PoolResult, Record, Sheet, written_face
 
 _NOWHERE = Span(Source(""), 0, 0)
 
@@ -61,6 +63,10 @@ class Rebinding:
         while called := [item for item in waiting if item.name.key in names]:
             names |= _words(" ".join(item.span.text for item in called))
             waiting = [item for item in waiting if item not in called]
+        if isinstance(last := self._kept.values.get(LAST), OpenRoll) and not names.isdisjoint(
+            map(fold, last.steps)
+        ):
+            names.add(LAST)
         return {name: self.value(name) for name in self._kept.values if name in names}
 
     def value(self, name: str) -> Any:
@@ -129,6 +135,10 @@ class Rebinding:
                     if fitted == dice
                     else PoolResult(fitted, value.modifier, fitted if shown is dice else self._fitted(shown))
                 )
+            case Sheet():
+                return value
+            case OpenRoll():
+                return evolve(value, result=self._fitted(value.result))
             case dict():
                 return Record((name, self._fitted(item)) for name, item in value.items())
             case tuple():
@@ -146,7 +156,7 @@ class Rebinding:
         raise Fault(f"{option.choice.name} no longer has {option}")
 
     def _die(self, die: Die) -> Die:
-        if (kind := self._kind(die.kind)) == die.kind:
+        if (kind := self._kind(die.kind.unowned)) == die.kind:
             return die
         # A die that was compounded or moved shows no face of its kind, and never did.
         if not kind.symbols and not die.kind.symbols and die.face not in die.kind.distinct:

@@ -11,12 +11,15 @@ from attrs import evolve
 
 from ...checker.compiler import DECKS
 from ...checker.loader import Loader
+from ...checker.resuming import LAST
 from ...diagnostics import DiceError, InputError, error, one_line, shorten
 from ...library import shipped
 from ...library.ruleset import Layers, Scope
 from ...limits import DEFAULT_LIMITS, Limits
 from ...names import fold, listing
+from ...play import OpenRoll
 from ...report.roll import Roll
+from ...roller.answers import answers_in
 from ...roller.draws import Draws, Script
 from ...storage.session_state import Environment, PendingLine, SessionState
 from ...syntax.grammar import lex
@@ -24,14 +27,14 @@ from ...values import PoolResult
 from ..expression import check_used_up
 from ..inputs import Seed, chance_from
 from ..playing import Player
-from ..waiting import ChoiceNeeded, WaitingRoll
+from ..rules import Rules, scope_of
+from ..waiting import ChoiceNeeded, WaitingRoll, step_of
 from .migration import upgraded_state
 from .rebinding import Rebinding
 from .relocation import repointed
 from .transaction import Reply, Transaction, brief, declared, log_entry
 
 _COMMAND = re.compile(r"\s*(:?)([a-z]+|\?)(?=[\s(]|$)", re.IGNORECASE)
-# A ruleset's own names come before these commands, even without a bracket.
 _LOG_LINES = 20
 
 
@@ -39,10 +42,11 @@ def new_state(rules: Sequence[str] = ()) -> SessionState:
     return SessionState(Environment(tuple(rules or shipped.default_names())))
 
 
-class Session:
+class LiveSession:
     """A line that fails changes nothing. `save` is given each new state, and may refuse it by raising.
 
-    `more_dice` gives the draws that a line wants beyond its `dice`, which is otherwise an error.
+    `more_dice` gives the draws that a line wants beyond its `dice`, which is otherwise an error. With
+    `fixed_rules`, it reads no file and loads no others.
     """
 
     def __init__(
@@ -52,8 +56,10 @@ class Session:
         save: Callable[[SessionState], None] | None = None,
         limits: Limits = DEFAULT_LIMITS,
         more_dice: Draws | None = None,
+        fixed_rules: Scope | None = None,
     ) -> None:
-        self._more_dice = more_dice
+        self._more_dice, self._fixed = more_dice, fixed_rules
+        self._rules: Rules | None = None
         self.save, self._limits, self._chance = save, limits, chance_from(seed)
         self.state = self._current(state)
         self.scope = self._scope_for(self.kept)
@@ -65,6 +71,12 @@ class Session:
     @property
     def rebinding(self) -> Rebinding:
         return Rebinding(self.kept, self.scope, self._limits)
+
+    @property
+    def rules(self) -> Rules:
+        if not self._rules or scope_of(self._rules) is not self.scope:
+            self._rules = Rules(self.scope, self._limits, {})
+        return self._rules
 
     @property
     def kept(self) -> Environment:
@@ -102,13 +114,26 @@ class Session:
         if word in actions:
             return actions[word](rest)
         if self.kept.waiting and not self.command(line, ["odds"]) and re.match(r"\s*([^\s#]|#[0-9])", line):
-            return self.choose(line.strip(), dice, choices, best)
+            return self._while_waiting(line.strip(), dice, choices, best)
         if not word and not without_comment(line):
             return Reply()
         lent = dict(lent or {})
         # An earlier roll's deck counts only if the session has not drawn from it.
         kept = evolve(self.kept, decks={**lent.pop(DECKS, {}), **self.kept.decks})
         return self._play(line, kept, PendingLine(rest, times, lent, goal), dice, Player(choices, best))
+
+    def _while_waiting(self, line: str, dice: Sequence[int] | None, then: Sequence[Any], best: bool) -> Reply:
+        """The line is an answer, the step in question with its values, or a look at what is kept."""
+        waiting, call = self.waiting, re.fullmatch(r"(\w+)\s*(?:\((.*)\))?", line)
+        if call and waiting and fold(call[1]) == step_of(waiting):
+            given = [one for one in answers_in(call[2] or "") if fold(one) != LAST]
+            return self.choose(True, dice, [*given, *then], best)
+        is_kept = re.fullmatch(r"[\w.]+", line) and fold(line.partition(".")[0]) in self.kept.values
+        if is_kept and waiting and not self._is_an_option(line):
+            look = self._transaction(self.kept, self.scope)
+            look.play(line)
+            return Reply([*look.reply.shown, waiting], steps_seen=len(waiting.trace))
+        return self.choose(line, dice, then, best)
 
     def choose(
         self, answer: Any, dice: Sequence[int] | None = None, then: Sequence[Any] = (), best: bool = False
@@ -192,7 +217,10 @@ class Session:
         if not found or (word := fold(found[2])) not in words:
             return None
         rest = line[found.end() :]
-        is_name = word in self.kept.values
+        last = self.kept.values.get(LAST)
+        is_name = word in self.kept.values or (
+            isinstance(last, OpenRoll) and any(fold(one.name) == word for one in last.offers)
+        )
         is_theirs = (is_name and not rest[1:2].isalnum()) or (rest[:1] == "(" and self.scope.find(word))
         is_theirs = is_theirs or self._is_an_option(line)
         return (word, without_comment(rest)) if found[1] or not is_theirs else None
@@ -231,6 +259,8 @@ class Session:
         return self._commit("reload", transaction)
 
     def _scope_for(self, kept: Environment) -> Scope:
+        if self._fixed:
+            return declared(kept.declarations, self._fixed, self._limits)
         # Reversed, so that a file named twice keeps its later place.
         used = Loader(self._limits).scope(kept.rules[::-1]).used
         return declared(kept.declarations, Layers(used[::-1]), self._limits)
@@ -261,6 +291,7 @@ class Session:
             self.state if is_same else self.state.after(line, transaction.kept, transaction.log),
             transaction.scope,
         )
+        transaction.reply.rules = self.rules
         return transaction.reply
 
     def _move_to(self, state: SessionState, scope: Scope) -> None:
@@ -269,6 +300,8 @@ class Session:
         self.state, self.scope = state, scope
 
     def _load(self, name: str) -> Reply:
+        if self._fixed:
+            raise error("the rules of this session are fixed")
         if not (target := unquoted(name)):
             hint = "name a shipped ruleset or a file: load dnd5e, or load my_game.dice"
             raise error("load what?", help=hint)

@@ -16,20 +16,23 @@ from ...library.ruleset import Scope
 from ...library.typed_rules import TypedRules
 from ...limits import Limits
 from ...names import did_you_mean, fold
+from ...play import OpenRoll, applied, closed, sheets_in
 from ...report.paste import dice_left
-from ...report.roll import Roll, piles_of, result_of
+from ...report.roll import Roll, kept_of, piles_of, result_of, withdraw_offers
+from ...report.sheet_text import changes_text
 from ...report.tables import View
 from ...roller.draws import Draws
 from ...roller.trace import legible
 from ...storage.session_state import Environment, LogEntry
 from ...syntax import tree
-from ...syntax.builder import with_value
+from ...syntax.blocks import with_value
 from ...syntax.parser import parse_typed
-from ...values import Die, PoolResult, Record, is_number, spell
+from ...values import Die, PoolResult, Record, Sheet, is_number, spell
 from .. import studies
 from ..answers import Answers
 from ..expression import Expression, leaves_a_choice, program_of, roll_with, toward
 from ..questions import Question
+from ..rules import Rules
 from ..waiting import WaitingRoll
 from .rebinding import Rebinding
 
@@ -46,6 +49,7 @@ class Reply:
     shown: list[Roll | WaitingRoll | Answers | str] = Factory(list)
     hints: list[str] = Factory(list)
     steps_seen: int = 0
+    rules: Rules | None = None
 
 
 def brief(value: Any, width: int = 200) -> str:
@@ -90,13 +94,25 @@ class Transaction:
             self._ask(text)
             return
         steps = tuple(
-            takewhile(lambda part: isinstance(part, tree.Let | tree.Change | tree.Reshuffle), statements)
+            takewhile(lambda part: isinstance(part, tree.Let | tree.Assignment | tree.Reshuffle), statements)
         )
         rest = tree.Block(block.span, statements[len(steps) :], block.result)
+        if parts := [*rest.statements, *filter(None, [rest.result])]:
+            # A step plays this text again, which must not repeat what came before it.
+            rest = evolve(rest, span=parts[0].span.to(parts[-1].span))
         has_rest = bool(rest.statements or rest.result)
-        if late := next((part for part in rest.statements if isinstance(part, tree.Change)), None):
-            raise error("a change cannot follow a field or a require", late.span, "give it a line of its own")
-        if has_rest and not text.declarations and not any(isinstance(part, tree.Change) for part in steps):
+        late = (
+            part for part in rest.statements if isinstance(part, tree.Assignment) and self._is_plain(part)
+        )
+        if change := next(late, None):
+            raise error(
+                "a change cannot follow a field or a require", change.span, "give it a line of its own"
+            )
+        if (
+            has_rest
+            and not text.declarations
+            and not any(isinstance(part, tree.Assignment) for part in steps)
+        ):
             # These `let`s only lead up to the value, and end with the line.
             steps, rest = (), block
         self._declare(text.declarations)
@@ -110,7 +126,7 @@ class Transaction:
             roll = self._roll(with_value(rest), line)
             self._show(roll)
             if "last" not in self.kept.values:
-                self._keep("last", result_of(roll))
+                self._keep_as_last(roll)
             if named := re.fullmatch(r"\s*(\w+)\s*=[^=,;]*", line):
                 self.reply.hints.append(f"to keep it, write let {named[1]} = …")
         self.lent = lent
@@ -140,7 +156,7 @@ class Transaction:
             self.lent = {**self.lent, name: result_of(roll)}
 
     def _ask(self, text: tree.TypedText) -> None:
-        if change := next((part for part in text.statements if isinstance(part, tree.Change)), None):
+        if change := next((part for part in text.statements if isinstance(part, tree.Assignment)), None):
             raise error("a question changes nothing", change.span, "give the change a line of its own")
         values = self.rebinding.values_for(self._read_with(text), with_full_decks=False) | dict(self.lent)
         question = Question(goal=self.goal)
@@ -149,6 +165,11 @@ class Transaction:
 
     def _declare(self, declarations: Sequence[tree.Named]) -> None:
         if declarations:
+            loaded = self.scope.base if isinstance(self.scope, TypedRules) else self.scope
+            for name in (one.name.text for one in declarations if loaded.has_step(one.name.key)):
+                self.reply.hints.append(
+                    f"the game's own rolls keep their {name}; a house rule in a file replaces it there too"
+                )
             self.scope = scope = TypedRules.fresh(self.scope, declarations[::-1])
             self.kept = evolve(
                 self.kept, declarations=tuple(item.span.text for item in reversed(scope.named))
@@ -170,37 +191,52 @@ class Transaction:
             case tree.Let(name=name):
                 roll = self._roll(step.value, step.span.text)
                 self._show(roll)
-                self._keep(name.key, result_of(roll))
+                alias = self.kept.values.get(step.value.key) if isinstance(step.value, tree.Name) else None
+                self._keep(name.key, alias if isinstance(alias, OpenRoll) else kept_of(roll))
             case tree.Reshuffle():
                 before = dict(self.kept.decks)
                 self._roll(tree.Block(step.span, (step,), tree.Truth(step.span, True)), step.span.text)
                 said = "Shuffled" if self.kept.decks != before else "Did not shuffle"
                 self.reply.shown.append(f"{said} {step.deck.span.brief}.")
                 self.log.append(LogEntry(_logged(step.span.text), "", said.lower()))
-            case tree.Change():
+            case tree.Assignment() if self._is_plain(step) or _path(step)[0].key not in (
+                *self.kept.values,
+                *self.lent,
+            ):
                 self._change(step)
+            case tree.Assignment():
+                self._show(self._roll(tree.Block(step.span, (step,), None), step.span.text))
 
-    def _change(self, change: tree.Change) -> None:
-        path: list[str] = []
-        root = change.target
-        while isinstance(root, tree.Access):
-            path.insert(0, root.name.key)
-            root = root.owner
-        assert isinstance(root, tree.Name)
+    def _is_plain(self, change: tree.Assignment) -> bool:
+        """Whether it is to a kept value or a record's field. The checker sees to those of sheets."""
+        root, path = _path(change)
+        value = closed(self.kept.values.get(root.key))
+        for key in path:
+            if isinstance(value, Sheet | tuple):
+                return False
+            value = (
+                next((item for name, item in value.items() if fold(name) == key), ())
+                if isinstance(value, dict)
+                else 0
+            )
+        return value is not None
+
+    def _change(self, change: tree.Assignment) -> None:
+        root, path = _path(change)
         if root.key not in self.kept.values:
             hint = did_you_mean(root.text, self.kept.values) or f"keep it first: let {root.text} = …"
             raise error(f"nothing is kept as {root.span.brief}", root.span, hint)
-        owner = {root.key: self.rebinding.value(root.key)}
+        owner = {root.key: closed(self.rebinding.value(root.key))}
         old = self._worked_out(change.target, owner)
-        roll = self._roll(change.value, change.span.text)
+        roll = self._roll(change.value, change.span.text, is_final=True)
         if roll.draws or roll.choices:
             self._show(roll)
         new = result_of(roll)
         if change.operator:
             # The dice are rolled on their own, so that they, and not the sum, are `last`.
-            operand = tree.Name(change.value.span, f"{root.key}_by")
-            total = tree.Sum(change.span, change.target, (tree.Term(change.span, change.operator, operand),))
-            new = self._worked_out(total, {**owner, operand.key: new})
+            target, operand = tree.Name(change.target.span, "old"), tree.Name(change.value.span, "by")
+            total = tree.Block(change.span, (evolve(change, target=target, value=operand),), target)
+            new = self._worked_out(total, {target.key: old, operand.key: new})
         if is_number(old) and isinstance(new, PoolResult) and isinstance(new.shown, int):
             new = new.shown
         self._keep(root.key, _replaced(owner[root.key], path, new))
@@ -210,26 +246,61 @@ class Transaction:
     def _worked_out(self, expr: tree.Expr, values: Mapping[str, Any]) -> Any:
         return result_of(Expression(expr.span.text, expr, self.scope, self.limits, values).roll(dice=()))
 
-    def _roll(self, expr: tree.Expr, line: str) -> Roll:
+    def _roll(self, expr: tree.Expr, line: str, is_final: bool = False) -> Roll:
+        """One that `is_final` offers no step afterwards, as its value has gone into a sum."""
         rebinding = self.rebinding
         values = rebinding.values_for(self._read_with(expr)) | dict(self.lent)
         expression = Expression(expr.span.text, expr, self.scope, self.limits, values)
         expression = toward(expression, self.goal if leaves_a_choice(expression) else None)
-        draws = self.draws()
+        program, draws = program_of(expression), self.draws()
+        for name in (name for name in program.reassigned if name in self.kept.values):
+            hint = f"change it on a line of its own, as in {name} = …; or write let {name} = {name} first"
+            raise error(f"a change to {name} here would end with the line", expr.span, hint)
         try:
             roll = roll_with(expression, draws)
         finally:
             self.drawn += draws.drawn
             self.answers += draws.answers
-        self.reply.hints += program_of(expression).hints
+        if is_final:
+            withdraw_offers(roll)
+        self.reply.hints += program.hints
         if (decks := rebinding.decks_after(piles_of(roll))) != self.kept.decks:
             self.kept = evolve(self.kept, decks=decks)
-        result = result_of(roll)
+        self._apply(roll)
+        if earlier := program.earlier:
+            for name, value in self.kept.values.items():
+                if isinstance(value, OpenRoll) and value.id == earlier.id:
+                    self._keep(name, kept_of(roll))
+        result, is_played = (
+            result_of(roll),
+            bool(roll.draws or roll.choices or earlier) or is_marked(expr, self.scope),
+        )
         # Reading a field, or doing a sum, must not clear the table.
-        if roll.draws or roll.choices or dice_left(result) or is_marked(expr, self.scope):
-            self._keep("last", result)
-            self.log.append(log_entry(line, draws.drawn, brief(result, 500)))
+        is_laid = dice_left(result) and not any(isinstance(value, OpenRoll) for value in values.values())
+        if is_played or is_laid:
+            self._keep_as_last(roll)
+        if is_played or is_laid or roll.changes:
+            told = [brief(result, 500) * (result != {}), shorten(changes_text(roll.changes), 500)]
+            self.log.append(log_entry(line, draws.drawn, "; ".join(filter(None, told))))
         return roll
+
+    def _apply(self, roll: Roll) -> None:
+        if changes := roll.changes:
+            self.kept, self.lent = (
+                evolve(self.kept, values=applied(changes, self.kept.values)),
+                applied(changes, self.lent),
+            )
+            lasting = sheets_in([result_of(roll), *map(closed, self.kept.values.values())])
+            for name in dict.fromkeys(
+                one.sheet for one in changes if one.sheet and not one.is_member and one.id not in lasting
+            ):
+                self.reply.hints.append(
+                    f"{shorten(name)} is not kept, so this does not last: give it a name with let first"
+                )
+
+    def _keep_as_last(self, roll: Roll) -> None:
+        if result_of(roll) != {} or kept_of(roll) is not result_of(roll):
+            self._keep("last", kept_of(roll))
 
     def _show(self, roll: Roll) -> None:
         if self.shown_until is None or len(self.answers) > self.shown_until:
@@ -247,6 +318,16 @@ def log_entry(line: str, dice: Sequence[Die], result: str) -> LogEntry:
 
 def _logged(line: str) -> str:
     return shorten(one_line(line), 200)
+
+
+def _path(change: tree.Assignment) -> tuple[tree.Name, list[str]]:
+    path: list[str] = []
+    root = change.target
+    while isinstance(root, tree.Access):
+        path.insert(0, root.name.key)
+        root = root.owner
+    assert isinstance(root, tree.Name)
+    return root, path
 
 
 def _replaced(value: Any, path: Sequence[str], new: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from ...api.waiting import OptionInfo, WaitingRoll
 from ...diagnostics import one_line, printable
 from ...report.trace_text import face_text
-from ...storage.button_store import Blank, Button
+from ...storage.bot_store import Blank, Button
 from . import sizes, wording
 
 CHOICE = "choice"

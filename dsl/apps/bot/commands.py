@@ -1,24 +1,39 @@
-"""Slash commands: /roll, /odds, and one for each main roll."""
+"""Slash commands: /roll, /odds, /character, and one for each main roll."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
+from attrs import evolve
 from discord import Interaction, app_commands
 
+from ...api import forms
 from ...api.actions import Action
 from ...api.introspection import ParameterInfo
 from ...api.rules import Rules, marks_of
-from ...diagnostics import LimitError, error, shorten
+from ...diagnostics import DiceError, LimitError, error, shorten
+from ...names import fold
 from ...report.markup import length
-from . import sizes, wording
-from .replies import CHAT_LIMITS, Post, Replier
+from ...storage.bot_store import Post
+from ...values import Sheet, spell
+from . import characters, sizes, wording
+from .characters import Characters
+from .replies import CHAT_LIMITS, Replier
 
-Answer = Callable[[Interaction, Callable[[], Post]], Awaitable[None]]
 Command = app_commands.Command[Any, ..., None]
+# From a player's characters and their answers so far: what to show, and the answer that it stands for.
+Suggest = Callable[[Characters, Mapping[str, Any]], Mapping[str, str]]
+
+
+class Host(Protocol):
+    async def answer(
+        self, interaction: Interaction, work: Callable[[Characters], Post], is_private: bool
+    ) -> None: ...
+    async def characters_of(self, interaction: Interaction) -> Characters: ...
 
 
 def _text(name: str, help: str, required: bool = False) -> ParameterInfo:
@@ -36,32 +51,105 @@ _ODDS = [
 ]
 
 
-def slash_commands(replier: Replier, answer: Answer) -> list[Command]:
+def slash_commands(replier: Replier, host: Host) -> list[Command | app_commands.Group]:
     """Rules that Discord cannot hold are refused here, before the bot connects."""
-    _check_counts(replier.rules)
-
-    def odds(dice: str, fields: str | None, at_least: bool | None) -> Post:
-        return replier.odds(dice, fields, bool(at_least))
-
-    commands = [
-        _command("roll", "Roll dice.", _ROLL, replier.roll, answer),
-        _command("odds", "The exact odds of a roll.", _ODDS, odds, answer),
+    rules = replier.rules
+    _check_counts(rules)
+    commands: list[Command | app_commands.Group] = [
+        _command("roll", "Roll dice.", _ROLL, replier.roll, host),
+        _command("odds", "The exact odds of a roll.", _ODDS, replier.odds, host),
     ]
-    for action in replier.rules.main_rolls:
+    if characters.kinds(rules):
+        commands.append(_character_commands(rules, host))
+    for action in rules.main_rolls:
         name = _free_name(action.name, [command.name for command in commands])
-        options = [*action.parameters, _REMARK][: max(sizes.OPTIONS, len(action.parameters))]
+        asked = [
+            evolve(one, required=False) if forms.fills_itself(action, one) else one
+            for one in action.parameters
+        ]
+        options = [*asked, _REMARK][: max(sizes.OPTIONS, len(asked))]
+        suggest = {
+            one.name: partial(_picks, rules, action, one) for one in action.parameters if forms.is_picked(one)
+        }
         help = wording.description(action.help, action.label)
-        commands.append(_command(name, help, options, partial(_main_roll, replier, action), answer))
+        commands.append(_command(name, help, options, partial(_main_roll, replier, action), host, suggest))
     return commands
 
 
-def _main_roll(replier: Replier, action: Action, *values: Any) -> Post:
-    arguments = {parameter.name: value for parameter, value in zip(action.parameters, values, strict=False)}
-    return replier.main_roll(action, arguments, values[-1] if len(values) > len(arguments) else None)
+def _main_roll(replier: Replier, action: Action, kept: Characters, *values: Any) -> Post:
+    answers = {parameter.name: value for parameter, value in zip(action.parameters, values, strict=False)}
+    return replier.main_roll(kept, action, answers, values[-1] if len(values) > len(answers) else None)
+
+
+def _picks(
+    rules: Rules, action: Action, parameter: ParameterInfo, kept: Characters, answers: Mapping[str, Any]
+) -> dict[str, str]:
+    """A list is typed with commas, and its last name is completed."""
+    *done, _ = (answers.get(parameter.name) or "").split(",") if parameter.type == "list" else [""]
+    done = [name.strip() for name in done]
+    return {
+        text if isinstance(value, Sheet) else f"{text} ({spell(value)})": text
+        for name, value in forms.among(action, parameter, answers, kept, rules).items()
+        if name not in done and (text := ", ".join([*done, name]))
+    }
+
+
+def _character_commands(rules: Rules, host: Host) -> app_commands.Group:
+    def names(kept: Characters, _: Mapping[str, Any]) -> dict[str, str]:
+        return {one.name: one.name for one in kept}
+
+    def entries(kept: Characters, _: Mapping[str, Any]) -> dict[str, str]:
+        return {path: path for one in kept[:1] for path in characters.paths(one)}
+
+    kinds = characters.kinds(rules)
+    numbers = [f"{one.name} = 2" for one in rules.sheets[kinds[0]] if one.type == "int"][:2]
+    which = _text("name", "Which character.", required=True)
+    making = [
+        _text("name", "The character's name.", required=True),
+        _text("entries", f"Such as {', '.join(numbers) or 'level = 2'}. The others get their defaults."),
+        evolve(_text("kind", f"Default: {kinds[0]}"), choices=tuple(kinds)),
+    ]
+    changing = [
+        _text("entry", "What to change.", required=True),
+        _text("to", "Its new value."),
+        _text("add", 'A number to add, or for a list a new member, such as item("Rope", 1).'),
+        _text("remove", "A number to take away, or for a list a member's name."),
+    ]
+    each: list[tuple[str, str, list[ParameterInfo], Callable[..., Post], dict[str, Suggest]]] = [
+        (
+            "make",
+            "Make a character, which becomes your active one.",
+            making,
+            partial(characters.make, rules),
+            {},
+        ),
+        (
+            "show",
+            "Show a character's sheet.",
+            [evolve(which, required=False)],
+            characters.show,
+            {"name": names},
+        ),
+        (
+            "change",
+            "Change your active character.",
+            changing,
+            partial(characters.change, rules),
+            {"entry": entries},
+        ),
+        ("switch", "Choose your active character.", [which], characters.switch, {"name": names}),
+        ("delete", "Delete a character.", [which], characters.delete, {"name": names}),
+    ]
+    group = app_commands.Group(name="character", description="Your characters on this server.")
+    for name, help, options, work, suggest in each:
+        group.add_command(_command(name, help, options, work, host, suggest, is_private=True))
+    return group
 
 
 def _check_counts(rules: Rules) -> None:
-    _allow(len(rules.main_rolls), sizes.COMMANDS - 2, "main rolls in these rules")
+    _allow(
+        len(rules.main_rolls), sizes.COMMANDS - 2 - bool(characters.kinds(rules)), "main rolls in these rules"
+    )
     for marked in marks_of(rules):
         required = sum(parameter.required for parameter in marked.asked) if marked.after else 0
         _allow(required, sizes.BLANKS, f"parameters without a default in {marked.symbol.name.text}")
@@ -79,15 +167,21 @@ def _free_name(name: str, taken: Sequence[str]) -> str:
 
 
 def _command(
-    name: str, help: str, options: Sequence[ParameterInfo], work: Callable[..., Post], answer: Answer
+    name: str,
+    help: str,
+    options: Sequence[ParameterInfo],
+    work: Callable[..., Post],
+    host: Host,
+    suggest: Mapping[str, Suggest] | None = None,
+    is_private: bool = False,
 ) -> Command:
-    """`work` gets a value, or None, for each option in order."""
+    """`work` gets the player's characters, and then a value, or None, for each option in order."""
     _allow(len(options), sizes.OPTIONS, f"parameters in {name}")
     # A ruleset's names may be Python's keywords, so the callback has names of its own.
     keyed = {f"option{at}": option for at, option in enumerate(options)}
 
     async def callback(interaction: Interaction, **given: Any) -> None:
-        await answer(interaction, partial(work, *(given[key] for key in keyed)))
+        await host.answer(interaction, lambda kept: work(kept, *(given[key] for key in keyed)), is_private)
 
     names: dict[str, str] = {}
     for key, option in keyed.items():
@@ -105,10 +199,35 @@ def _command(
     app_commands.rename(**names)(callback)
     app_commands.describe(**helps)(callback)
     app_commands.choices(**choices)(callback)
+
+    def completer(found: Suggest) -> Any:
+        async def complete(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+            answers = {
+                option.name: interaction.namespace[names[key]]
+                for key, option in keyed.items()
+                if names[key] in interaction.namespace
+            }
+            with suppress(DiceError):
+                return _matching(found(await host.characters_of(interaction), answers), typed)
+            return []
+
+        return complete
+
+    suggested = {key: (suggest or {}).get(option.name) for key, option in keyed.items()}
+    app_commands.autocomplete(**{key: completer(one) for key, one in suggested.items() if one})(callback)
     try:
         return app_commands.Command(name=name, description=help, callback=callback)
     except ValueError as refused:
         raise error(f"Discord cannot take a name in {shorten(name)}: {refused}") from None
+
+
+def _matching(found: Mapping[str, str], typed: str) -> list[app_commands.Choice[str]]:
+    last = fold(typed.rpartition(",")[2].strip())
+    return [
+        app_commands.Choice(name=sizes.clipped(shown, sizes.DESCRIPTION), value=answer)
+        for shown, answer in found.items()
+        if last in fold(answer) and length(answer) <= sizes.DESCRIPTION
+    ][: sizes.CHOICES]
 
 
 def _choices(option: ParameterInfo) -> list[app_commands.Choice[Any]]:
@@ -117,12 +236,16 @@ def _choices(option: ParameterInfo) -> list[app_commands.Choice[Any]]:
         abs(value) <= sizes.INTEGER if isinstance(value, int) else length(value) <= sizes.DESCRIPTION
         for value in option.choices
     )
-    return [app_commands.Choice(name=str(value), value=value) for value in option.choices if fits]
+    return [
+        app_commands.Choice(name=str(value), value=value)
+        for value in option.choices
+        if fits and not option.owner
+    ]
 
 
 def _python_parameter(key: str, option: ParameterInfo, has_choices: bool) -> inspect.Parameter:
     ranged: Any = app_commands.Range
-    sort: Any = {"int": int, "bool": bool}.get(option.type, str)
+    sort: Any = str if option.owner else {"int": int, "bool": bool}.get(option.type, str)
     low, high = (
         end if end is None or abs(end) <= sizes.INTEGER else None for end in (option.minimum, option.maximum)
     )

@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from attrs import frozen
-
+from ...api import endings, forms
 from ...api.actions import Action
 from ...api.introspection import ParameterInfo
 from ...api.rules import Rules
@@ -15,12 +14,15 @@ from ...api.waiting import WaitingRoll
 from ...diagnostics import DiceError, error, printable, shorten
 from ...limits import Limits
 from ...names import fold
+from ...play import sheets_in
 from ...report.markup import cut, length
-from ...report.roll import Roll
-from ...storage.button_store import Blank, Button, StoredButton
+from ...report.roll import Roll, for_a_chat, kept_of
+from ...storage.bot_store import Blank, Button, Post, StoredButton
 from ...values import spell
-from . import sizes, wording
+from . import characters, sizes, wording
+from .characters import Characters
 from .choice_buttons import CHOICE, answer_of, buttons_for
+from .wording import code_block
 
 CHAT_LIMITS = Limits(dice=500, rounds=1000, source_bytes=1000, odds_work=1_000_000)
 
@@ -28,58 +30,65 @@ _FOLLOW_UP = "follow-up"
 _NOTE, _MOST_NOTES = 200, 4
 
 
-@frozen
-class Post:
-    """`state` is what its buttons go on from."""
-
-    text: str
-    buttons: tuple[Button, ...] = ()
-    state: str = ""
-
-
 class Replier:
+    """`kept` are the characters of the player who asks."""
+
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
 
-    def roll(self, source: str) -> Post:
-        return self._posted(self.rules.start(source, remark=True))
+    def roll(self, kept: Characters, source: str) -> Post:
+        values = characters.mentioned(source, kept, self.rules)
+        return self._posted(kept, self.rules.start(source, values=values, remark=True))
 
-    def main_roll(self, action: Action, arguments: Mapping[str, Any], remark: str | None) -> Post:
-        return self._posted(_remarked(action.call(**arguments).start(), remark))
+    def main_roll(
+        self, kept: Characters, action: Action, answers: Mapping[str, Any], remark: str | None
+    ) -> Post:
+        roll = action.call(**forms.arguments(action, answers, kept, self.rules)).start()
+        return self._posted(kept, _remarked(roll, remark))
 
-    def odds(self, source: str, fields: str | None, at_least: bool) -> Post:
-        odds = self.rules.odds(source)
+    def odds(self, kept: Characters, source: str, fields: str | None, at_least: bool | None) -> Post:
+        odds = self.rules.odds(source, values=characters.mentioned(source, kept, self.rules))
         names = fields.replace(",", " ").split() if fields else None
         room = sizes.MESSAGE
-        table = odds.to_text(at_least=at_least, fields=names, max_chars=room - length(code_block("", room)))
+        table = odds.to_text(
+            at_least=bool(at_least), fields=names, max_chars=room - length(code_block("", room))
+        )
         return Post(code_block(table, room))
 
-    def press(self, stored: StoredButton, answers: Mapping[str, str], player: str) -> Post:
+    def press(self, kept: Characters, stored: StoredButton, answers: Mapping[str, str], player: str) -> Post:
         button = stored.button
         if button.kind == CHOICE:
             waiting = self.rules.resume(stored.state)
             option = waiting.option(answer_of(button, answers))
             heading = _small(f"{player}: {waiting.ask} {option.label}") + "\n"
-            return self._posted(waiting.choose(option.answer, seed=button.seed), heading)
+            return self._posted(kept, waiting.choose(option.answer, seed=button.seed), heading)
         earlier = Roll.from_json(stored.state)
-        offered = self.rules.follow_ups(earlier) if button.kind == _FOLLOW_UP else ()
-        action = next((one for one in offered if one.name == button.data["rule"]), None)
-        if action is None:
-            raise error("the rules have changed, and this is no longer on offer")
+        action = self._offered(kept, earlier, button)
         filled = [one for one in action.parameters if answers.get(one.name, "").strip()]
-        arguments = {one.name: _read(one, answers[one.name].strip()) for one in filled}
-        roll = _remarked(action.call(**arguments).start(seed=button.seed), earlier.remark)
-        return self._posted(roll, _small(f"{player}: {action.label}") + "\n")
+        read = {one.name: _read(one, answers[one.name].strip()) for one in filled}
+        roll = action.call(**forms.arguments(action, read, kept, self.rules)).start(seed=button.seed)
+        return self._posted(kept, _remarked(roll, earlier.remark), _small(f"{player}: {action.label}") + "\n")
 
-    def _posted(self, roll: Roll | WaitingRoll, heading: str = "") -> Post:
+    def _offered(self, kept: Characters, earlier: Roll, button: Button) -> Action:
+        own = sheets_in(kept_of(earlier))
+        for action in self.rules.follow_ups(earlier, [one for one in kept if one.id in own]):
+            if action.name == button.data["rule"]:
+                return action
+        # A button in a store of format 1 names a follow-up, which may be a step with its label now.
+        for action in self.rules.follow_ups(endings.with_steps(earlier, self.rules)):
+            if action.is_step and action.label == button.label.partition(":")[0]:
+                return action
+        raise error("the rules have changed, and this is no longer on offer")
+
+    def _posted(self, kept: Characters, roll: Roll | WaitingRoll, heading: str = "") -> Post:
         if isinstance(roll, Roll):
-            return self._rolled(roll, heading)
+            return self._rolled(kept, roll, heading)
         ending = "\n" + _small(roll.worth_note)
         text = heading + roll.to_markdown(max_chars=sizes.MESSAGE - length(heading + ending)) + ending
         return Post(text, buttons_for(roll), roll.to_json())
 
-    def _rolled(self, roll: Roll, heading: str) -> Post:
-        notes = []
+    def _rolled(self, kept: Characters, roll: Roll, heading: str) -> Post:
+        notes, changed = [], characters.after(roll, kept)
         try:
             offered = self.rules.follow_ups(roll)[: sizes.BUTTONS]
         except DiceError as mistake:
@@ -88,14 +97,15 @@ class Replier:
             notes.append(f"No follow-ups: {mistake.diagnostics[0].message}")
         buttons = []
         for action in offered:
-            label = printable(f"{action.label}: {preview}" if (preview := _preview(action)) else action.label)
+            preview = endings.preview(action)
+            label = printable(f"{action.label}: {preview}" if preview else action.label)
             if length(label) > sizes.BUTTON_LABEL:
                 notes.append(label)
-            label = sizes.clipped(label, sizes.BUTTON_LABEL)
+                label = sizes.clipped(printable(action.label), sizes.BUTTON_LABEL)
             buttons.append(Button(label, _FOLLOW_UP, {"rule": action.name}, _blanks(action)))
         ending = "".join(f"\n{_small(note)}" for note in notes[:_MOST_NOTES])
-        text = heading + roll.to_markdown(max_chars=sizes.MESSAGE - length(heading + ending)) + ending
-        return Post(text, tuple(buttons), roll.to_json() if buttons else "")
+        told = for_a_chat(roll, sizes.MESSAGE - length(heading + ending), self.rules.outcome(roll))
+        return Post(heading + told + ending, tuple(buttons), roll.to_json() if buttons else "", changed)
 
 
 def _remarked(roll: Roll | WaitingRoll, remark: str | None) -> Roll | WaitingRoll:
@@ -103,20 +113,12 @@ def _remarked(roll: Roll | WaitingRoll, remark: str | None) -> Roll | WaitingRol
     return roll
 
 
-def _preview(action: Action) -> str:
-    if any(parameter.required for parameter in action.parameters):
-        return ""
-    try:
-        return action.preview()
-    except DiceError:
-        return "odds unknown"
-
-
 def _blanks(action: Action) -> tuple[Blank, ...]:
     """With a default for everything, it asks nothing."""
-    if not any(parameter.required for parameter in action.parameters):
+    blanks = [one for one in action.parameters if not forms.fills_itself(action, one)]
+    if not any(parameter.required for parameter in blanks):
         return ()
-    asked = sorted(action.parameters, key=lambda parameter: not parameter.required)[: sizes.BLANKS]
+    asked = sorted(blanks, key=lambda parameter: not parameter.required)[: sizes.BLANKS]
     return tuple(Blank(one.name, wording.about(one), one.required, _options(one)) for one in asked)
 
 
@@ -129,7 +131,7 @@ def _options(parameter: ParameterInfo) -> tuple[str, ...]:
 def _read(parameter: ParameterInfo, text: str) -> Any:
     if parameter.type == "bool":
         return {"true": True, "false": False}.get(fold(text), text)
-    if parameter.type != "int":
+    if parameter.type != "int" or parameter.owner:
         return text
     if not re.fullmatch(r"[-+]?[0-9]{1,30}", text):
         raise error(f"{parameter.name} is a whole number, not {shorten(text)}")
@@ -138,9 +140,3 @@ def _read(parameter: ParameterInfo, text: str) -> Any:
 
 def _small(note: str) -> str:
     return f"-# {cut(note, _NOTE)}"
-
-
-def code_block(text: str, room: int = sizes.MESSAGE) -> str:
-    """A backtick in the text could end the block, so a look-alike stands in for it."""
-    inside = sizes.clipped(text.replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}"), room - len("```\n\n```"))
-    return f"```\n{inside}\n```"

@@ -14,7 +14,8 @@ DESCRIPTION = 100
 COMMAND = 8000
 INTEGER = 2**53 - 1
 BUTTONS = 25
-BUTTON_LABEL = 80
+# Discord takes 80, but its design guide says 38.
+BUTTON_LABEL = 38
 BLANKS = 5
 FORM_LABEL = 45
 

@@ -1,4 +1,4 @@
-"""Help from a ruleset, cut down to the one line that Discord shows."""
+"""Text from a ruleset or a player, cut down to what Discord shows."""
 
 from __future__ import annotations
 
@@ -24,6 +24,14 @@ def description(help: str, otherwise: str) -> str:
 def about(parameter: ParameterInfo) -> str:
     low, high = parameter.minimum, parameter.maximum
     ends = f"{f' from {low}' * (low is not None)}{f' up to {high}' * (high is not None)}"
-    sort = {"int": f"A whole number{ends}.", "bool": "True or false."}.get(parameter.type, "Pick one.")
+    sort = {"int": f"A whole number{ends}.", "bool": "True or false.", "pool": "Dice, such as 2d8 + d6."}.get(
+        parameter.type, "Pick one."
+    )
     usual = f" Default: {spell(parameter.default)}" if parameter.default else ""
     return description((parameter.help or sort) + usual, sort)
+
+
+def code_block(text: str, room: int = sizes.MESSAGE) -> str:
+    """A backtick in the text could end the block, so a look-alike stands in for it."""
+    inside = sizes.clipped(text.replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}"), room - len("```\n\n```"))
+    return f"```\n{inside}\n```"

@@ -26,10 +26,10 @@ _TOKEN = "DISCORD_TOKEN"
     "--store",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Where to keep the buttons that wait to be pressed, instead of in your own data folder.",
+    help="Where to keep characters and buttons, instead of in your own data folder.",
 )
 def bot(rules: tuple[str, ...], store: Path | None) -> None:
-    """Run a Discord bot, with /roll, /odds and a command for each of a game's main rolls.
+    """Run a Discord bot, with /roll, /odds, /character and a command for each of a game's main rolls.
 
     It reads its token from the environment variable DISCORD_TOKEN, and runs until Ctrl-C.
 
@@ -39,7 +39,7 @@ def bot(rules: tuple[str, ...], store: Path | None) -> None:
       dicewright bot -r my_game.dice --store buttons.sqlite3
     """
     try:
-        from ...storage.button_store import ButtonStore
+        from ...storage.bot_store import BotStore
         from ..bot.client import serve
     except ModuleNotFoundError as missing:
         if (missing.name or "").partition(".")[0] not in ("discord", "aiohttp"):
@@ -52,4 +52,4 @@ def bot(rules: tuple[str, ...], store: Path | None) -> None:
         raise error(f"the environment variable {_TOKEN} is not set", help=hint)
     if not (token.isascii() and token.isprintable()):
         raise error(f"{_TOKEN} holds characters that no token has", help="copy the token again")
-    serve(loaded, ButtonStore(store or user_data_path("dicewright") / "bot.sqlite3"), token)
+    serve(loaded, BotStore(store or user_data_path("dicewright") / "bot.sqlite3"), token)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 from platformdirs import user_state_path
 
-from ...api.sessions.session import Session, new_state, unquoted
+from ...api.sessions.session import LiveSession, new_state, unquoted
 from ...api.sessions.transaction import Reply
 from ...diagnostics import DiceError, error
 from ...names import fold, listing
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "odds": ("odds EXPR", "its exact odds; also A vs B, for n = 1..5, and options such as --at-least"),
-    "let": ("let NAME = EXPR", "keep a roll or a number: let hero = { strength = 4, wits = 2 }"),
+    "let": ("let NAME = EXPR", 'keep a roll, a number or a sheet: let mia = character("Mia", wits = 4)'),
     "kept": ("kept", "list what is kept"),
     "undo": ("undo", "take back the last line that changed something"),
     "log": ("log [N|all]", "the latest rolls and changes"),
@@ -41,9 +41,10 @@ COMMANDS = {
 }
 _LINES = [
     ("EXPR", "roll it: check(5d6 + 2g), then push(last)"),
-    ("hero.wits -= 1", "change what is kept; also += and ="),
+    ("push", "take a step that the last roll offers, by its name"),
+    ("mia.wits -= 1", "change what is kept; also += and ="),
     ("yes, 6 6, best", "answer a roll that waits at a choice"),
-    ("rule hit() = …", "declare a rule, table, die, deck or choice, as in a file"),
+    ("rule hit() = …", "declare a rule, sheet, table, die, deck or choice, as in a file"),
 ]
 
 
@@ -61,7 +62,7 @@ class Repl:
         if path:
             self.session, self._file = open_session(path, targets, seed)
         else:
-            self.session = Session(new_state(targets), seed)
+            self.session = LiveSession(new_state(targets), seed)
         if saved or settings:
             kept = self.session.kept.values
             values = named_values(saved, settings, self.session.scope, kept)

@@ -4,15 +4,26 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import click
 
-from ...api.expression import Expression, leaves_a_choice, program_of, roll_with, scripted_rolls, toward
+from ...api.expression import (
+    Expression,
+    leaves_a_choice,
+    parts_of,
+    program_of,
+    roll_with,
+    scripted_rolls,
+    toward,
+)
 from ...api.inputs import chance_from
 from ...api.rules import load, scope_of
+from ...checker.follow_ups import has_ending
 from ...limits import DEFAULT_LIMITS, MOST_TIMES
 from ...report.roll import Roll, styled
+from ...report.trace_text import Line
 from ...roller.draws import Draws, Script
 from . import terminal
 from .options import ExpressionCommand, goal_option, named_values, scope_options
@@ -96,18 +107,24 @@ def roll(
     chance = chance_from(seed)
     if choices or leaves_a_choice(expression):
         from ...api.playing import Player
-        from .answering import played
+        from .answering import can_ask, played
 
-        player = Player(choices, best)
+        player = Player(choices, best, waits_at_steps=can_ask())
         script = Script(dice or (), DEFAULT_LIMITS, player, chance if dice is None else None)
         rolls: Iterable[Roll] = played(toward(expression, goal), times, script, player)
     elif dice is None:
         rolls = (roll_with(expression, Draws(chance, DEFAULT_LIMITS)) for _ in range(times))
     else:
         rolls = scripted_rolls(expression, times, Script(dice, DEFAULT_LIMITS))
+    told: Callable[[Roll], list[Line]] = styled
+    if program_of(expression).steps or has_ending(*parts_of(expression)[:2]):
+        # Most rolls start sooner without it.
+        from ...api.endings import lines_of
+
+        told = partial(lines_of, rules=loaded, with_offers=times == 1)
     for number, result in enumerate(rolls):
         if as_json:
             click.echo(result.to_json())
         else:
-            terminal.show([[]] * bool(number) + styled(result))
+            terminal.show([[]] * bool(number) + told(result))
     show_hints(expression)

@@ -139,6 +139,15 @@ def _role(mark: tree.Mark) -> str:
 def _entry(symbol: Symbol) -> Iterator[Line]:
     yield from (plain(line, "bold") for line in _wrapped(headline(symbol), "", " " * 8))
     yield from _paragraphs(symbol.declaration.doc, "    ")
+    declared = symbol.declaration
+    every = declared.entries if isinstance(declared, tree.SheetDeclaration) else ()
+    for one in declared.parameters if isinstance(declared, tree.Rule) else every:
+        if help := symbol.ruleset.help_for(declared, one):
+            yield from (plain(line) for line in _wrapped(f"{one.name.text}: {help}", " " * 6, " " * 8))
+    for step in (one for one in tree.walk(symbol.declaration) if isinstance(one, tree.StepDeclaration)):
+        yield from _paragraphs(
+            f"Step {step.name.text}: {tree.doc_of(step.span) or step.label or ''}".rstrip(": "), "    "
+        )
     for mark in _marks(symbol):
         yield from _paragraphs(_role(mark), "    ")
     if fields := fields_of(symbol, DEFAULT_LIMITS):

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...api import waiting
+from ...api import endings, waiting
 from ...api.answers import Answers, lines_of
 from ...api.sessions.relocation import lost_files, repointed
-from ...api.sessions.session import Session, new_state
+from ...api.sessions.session import LiveSession, new_state
 from ...api.sessions.transaction import Reply
 from ...diagnostics import DiceError, InputError, error, printable, shorten
 from ...names import listing
@@ -32,7 +32,7 @@ def session_file(path: str | Path) -> SessionFile:
 
 def open_session(
     path: str, targets: Sequence[str], seed: int | None, may_write: bool = True
-) -> tuple[Session, SessionFile]:
+) -> tuple[LiveSession, SessionFile]:
     """`targets` are the rules of a new session, and are added to those of an old one."""
     file = session_file(path)
     found = file.read()
@@ -40,7 +40,7 @@ def open_session(
         raise error(f"there is no file {path}", help=f"dicewright --session {shell.quoted(path)} starts one")
     state, moves = repointed(found or new_state(targets), targets)
     try:
-        session = Session(state, seed, file.write if may_write else None)
+        session = LiveSession(state, seed, file.write if may_write else None)
     except DiceError as failed:
         hint = f"{path} is left as it is: mend what it needs, or take that out of it in a text editor"
         if lost := lost_files(state.kept):
@@ -57,7 +57,7 @@ def open_session(
     return session, file
 
 
-def unanswered(session: Session, path: str | None) -> DiceError:
+def unanswered(session: LiveSession, path: str | None) -> DiceError:
     assert session.kept.waiting
     hint = "give the answer on the next line, or best for the best play"
     if path:
@@ -66,7 +66,7 @@ def unanswered(session: Session, path: str | None) -> DiceError:
     return error(message, help=hint, kind=InputError)
 
 
-def finish_waiting(session: Session, reply: Reply, path: str, as_json: bool) -> None:
+def finish_waiting(session: LiveSession, reply: Reply, path: str, as_json: bool) -> None:
     while reply.shown and isinstance(roll := reply.shown[-1], waiting.WaitingRoll):
         if not can_ask():
             raise unanswered(session, path)
@@ -80,7 +80,9 @@ def show(reply: Reply, as_json: bool = False, apart: bool = False) -> None:
         elif as_json:
             terminal.message(part) if isinstance(part, str) else click.echo(part.to_json())
         elif isinstance(part, Roll):
-            terminal.show([[]] * (apart and number > 0) + styled(part))
+            is_last = part is [one for one in reply.shown if not isinstance(one, str)][-1]
+            lines = endings.lines_of(part, reply.rules, is_last) if reply.rules else styled(part)
+            terminal.show([[]] * (apart and number > 0) + lines)
         elif isinstance(part, Answers):
             terminal.show(lines_of(part, terminal.console().width))
         else:

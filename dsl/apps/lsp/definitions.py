@@ -9,7 +9,7 @@ from lsprotocol import types
 from ...checker import lookup
 from ...checker.builtins import BUILTINS
 from ...checker.builtins.entry import Builtin
-from ...checker.emit.typed_values import Fields, Value
+from ...checker.emit.typed_values import Fields, SheetRef, Value
 from ...diagnostics import Span
 from ...library.ruleset import Ruleset, Symbol
 from ...syntax import tree
@@ -18,7 +18,7 @@ from .places import TreePlace, place_at
 
 Local = tree.Let | tree.Field | tree.Parameter | tree.DieDeclaration
 # A loop stands for its `rounds`, and a `for` clause for its name.
-Binder = Local | tree.RepeatLoop | tree.Clause
+Binder = Local | tree.RepeatLoop | tree.Clause | tree.ForEach | tree.Comprehension
 Meaning = Symbol | Builtin | Ruleset | Binder
 
 
@@ -58,6 +58,9 @@ def meanings(analysis: Analysis, place: TreePlace) -> Sequence[Meaning]:
             # Only a record has a value here: the checker never evaluates the `surge` of `surge.level`.
             if isinstance(owner := analysis.value_of(above.owner), Fields):
                 return [field] if (field := _field(analysis, owner, name.key)) else []
+            if isinstance(owner, SheetRef):
+                every: list[Local] = [*owner.type.declaration.entries, *owner.type.declaration.derived]
+                return [one for one in every if one.name.key == name.key]
             is_local = any(binder(analysis, below) for below in place.parent.downwards())
             return [] if is_local else lookup.candidates(analysis.context(), above)
     return _of_name(analysis, place, name)
@@ -113,6 +116,15 @@ def _from_around(step: TreePlace, key: str) -> Binder | tree.Include | None:
             return next(fields, None)
         case tree.RepeatLoop() as loop:
             return loop
+        case tree.ForEach() | tree.Comprehension() as each if (
+            each.name.key == key and step.node is not each.source
+        ):
+            return each
+        case tree.StepDeclaration(parameters=parameters):
+            return next((one for one in parameters if one.name.key == key), None)
+        case tree.SheetDeclaration(entries=entries, derived=derived):
+            every: list[Local] = [*entries, *derived]
+            return next((one for one in every if one.name.key == key), None)
         case tree.OddsQuestion(clauses=clauses):
             return next((one for one in clauses if one.name and one.name.key == key), None)
     return None
@@ -130,8 +142,12 @@ def _parameters(analysis: Analysis, call: tree.Call, key: str) -> Sequence[Meani
     symbols = lookup.candidates(analysis.context(), call.callee)
     if not symbols and isinstance(call.callee, tree.Name) and call.callee.key in BUILTINS:
         return [BUILTINS[call.callee.key]]
-    rules = [symbol.declaration for symbol in symbols if isinstance(symbol.declaration, tree.Rule)]
-    return [parameter for rule in rules for parameter in rule.parameters if parameter.name.key == key]
+    declared = [symbol.declaration for symbol in symbols]
+    every = [
+        *(one for rule in declared if isinstance(rule, tree.Rule) for one in rule.parameters),
+        *(one for sheet in declared if isinstance(sheet, tree.SheetDeclaration) for one in sheet.entries),
+    ]
+    return [one for one in every if one.name.key == key]
 
 
 def _field_expected(analysis: Analysis, statement: TreePlace) -> tree.Field | None:

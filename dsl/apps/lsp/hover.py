@@ -51,6 +51,8 @@ def _form(node: object) -> tuple[str, str] | None:
             return FORMS["while" if node.is_while else "until"]
         case tree.Reshuffle():
             return FORMS["shuffle"]
+        case tree.May() | tree.StepDeclaration():
+            return FORMS["may"]
         case tree.OddsQuestion():
             return FORMS["odds"]
         case tree.Clause():

@@ -18,6 +18,7 @@ _KINDS: dict[type, _Kind] = {
     tree.ChoiceDeclaration: _Kind.Enum,
     tree.ConstantDeclaration: _Kind.Constant,
     tree.Table: _Kind.Struct,
+    tree.SheetDeclaration: _Kind.Object,
     tree.Rule: _Kind.Function,
 }
 
@@ -37,6 +38,9 @@ def outline(analysis: Analysis) -> list[types.DocumentSymbol]:
         found = entry(declaration.name, _KINDS[type(declaration)], declaration.span)
         if isinstance(declaration, tree.ChoiceDeclaration):
             found.children = [entry(name, _Kind.EnumMember, name.span) for name in declaration.values]
+        elif isinstance(declaration, tree.SheetDeclaration):
+            every: list[tree.Parameter | tree.Field] = [*declaration.entries, *declaration.derived]
+            found.children = [entry(one.name, _Kind.Field, one.name.span) for one in every]
         elif isinstance(declaration, tree.Rule):
             found.detail = printable(shorten(signature(declaration), 200))
             found.children = [

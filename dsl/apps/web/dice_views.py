@@ -12,6 +12,7 @@ from ...api.waiting import WaitingRoll
 from ...diagnostics import DiceError, one_line, printable, shorten
 from ...names import fold
 from ...report.roll import Roll, value_shown
+from ...report.sheet_text import changes_text
 from ...report.trace_text import ending, face_text, fields_shown, woven
 from ...roller.explanation import Reason
 from ...roller.trace import Step, TracedDie, traced_dice
@@ -51,6 +52,8 @@ def finished(roll: Roll, rules: Rules) -> Data:
     value = value_shown(roll)
     fields = fields_shown(value, bool(roll.on_table)) if isinstance(value, dict) else {"": value}
     shown = [[name, printable(shorten(spell(item), 500))] for name, item in fields.items()]
+    if changes := changes_text(roll.changes):
+        shown.append(["changes", printable(shorten(changes, 500))])
     return _tray(roll.source, woven(roll.trace, roll.explanation), (), rules) | {"fields": shown}
 
 

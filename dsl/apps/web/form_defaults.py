@@ -26,6 +26,8 @@ def starts(action: Action) -> Data:
         text = written.get(fold(one.name), "")
         if one.choices or one.type == "bool":
             found[one.name] = {fold(str(value)): value for value in one.choices or (False, True)}.get(text)
+        elif one.type == "pool":
+            found[one.name] = text or "2d6"
         else:
             with suppress(ValueError):
                 found[one.name] = int(text)

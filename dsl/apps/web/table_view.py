@@ -10,18 +10,23 @@ from typing import Any
 
 from attrs import asdict, evolve
 
+from ...api import forms
 from ...api.actions import Action
-from ...api.rules import Rules, load
-from ...api.sessions.session import Session, new_state
+from ...api.endings import with_steps
+from ...api.expression import parts_of
+from ...api.rules import load
+from ...api.sessions.session import LiveSession, new_state
 from ...api.sessions.transaction import Reply, brief
 from ...diagnostics import Diagnostic, DiceError, error, printable
 from ...limits import DEFAULT_LIMITS
-from ...report.roll import Roll, result_of
+from ...names import as_name
+from ...play import OpenRoll, closed, sheets_in
+from ...report.roll import Roll, kept_of, result_of
 from ...roller.decks import DeckInPlay
 from ...roller.draws import Draws
 from ...storage import session_format
 from ...storage.session_state import Environment
-from ...values import Dice, Kind
+from ...values import Dice, Kind, Sheet
 from . import dice_views
 from .form_defaults import starts
 from .problems import Data, described
@@ -54,12 +59,12 @@ def play(game: str, saved: Data | None, move: Data | None = None, dice: list[int
         try:
             reply = _made(session, rolls, move, dice)
         except _Wanted as wanted:
-            return {"wanted": dice_views.keys(wanted.kind, _rules(session))}
+            return {"wanted": dice_views.keys(wanted.kind, session.rules)}
         made = [one for one in reply.shown if isinstance(one, Roll) and _is_last(one, session)]
         if made and len(session.state.log) > logged:
             reply.shown.remove(made[-1])
             rolls = [*rolls, {"logged": logged, "roll": made[-1].to_json()}][-_ROLLS_KEPT:]
-    rules, state, waiting = _rules(session), session.state, None
+    rules, state, waiting = session.rules, session.state, None
     problems: Sequence[Diagnostic] = ()
     try:
         waiting = session.waiting
@@ -72,12 +77,12 @@ def play(game: str, saved: Data | None, move: Data | None = None, dice: list[int
     notes = reply.hints if move else map(printable, session.rebinding.set_aside())
     return {
         "saved": {"session": session_format.dump(state), "rolls": rolls},
-        "forms": [_form(action, starts(action)) for action in rules.main_rolls],
+        "forms": [form for action in rules.main_rolls if (form := _form(action, starts(action), session))],
         "roll": dice_views.so_far(waiting, rules) if waiting else roll and dice_views.finished(roll, rules),
         "choice": waiting and dice_views.choice(waiting) | {"logged": len(state.log)},
-        "followUps": [_form(action, {}) for action in rules.follow_ups(roll)] if roll else [],
+        "followUps": [form for action in _follow_ups(session, roll) if (form := _form(action, {}, session))],
         "kept": [
-            {"name": name, "values": list(_leaves(name, value))}
+            {"name": name, "values": list(_leaves(name, closed(value)))}
             for name, value in state.kept.values.items()
             if name != "last"
         ],
@@ -88,12 +93,16 @@ def play(game: str, saved: Data | None, move: Data | None = None, dice: list[int
     }
 
 
-def _made(session: Session, rolls: Sequence[Data], move: Data, dice: list[int] | None) -> Reply:
+def _made(session: LiveSession, rolls: Sequence[Data], move: Data, dice: list[int] | None) -> Reply:
     if "line" in move:
         return session.run(move["line"], dice)
     if "action" in move:
         action = _action(session, rolls, move)
-        return session.run(action.call(**_unusual(action, move["values"])).source, dice)
+        call = action.call(**_unusual(action, _arguments(action, move, session)))
+        # A roll that was saved without its steps has them only here.
+        lends = Sheet if isinstance(session.kept.values.get("last"), OpenRoll) else Sheet | OpenRoll
+        lent = {name: one for name, one in parts_of(call)[3].items() if isinstance(one, lends)}
+        return session.run(call.source, dice, lent=lent)
     if move["logged"] != len(session.state.log):
         raise error("that choice has been made already")
     return session.choose(json.loads(move["answer"]), dice)
@@ -106,7 +115,25 @@ def _unusual(action: Action, values: Data) -> Data:
 
 
 def preview(game: str, saved: Data | None, move: Data) -> str:
-    return _action(*opened(game, saved), move).preview(**move["values"])
+    session, rolls = opened(game, saved)
+    action = _action(session, rolls, move)
+    return action.preview(**_arguments(action, move, session))
+
+
+def _sheets(session: LiveSession) -> list[Sheet]:
+    kept = (value for name, value in session.kept.values.items() if name != "last")
+    return list({one.id: one for one in kept if isinstance(one, Sheet)}.values())
+
+
+def _arguments(action: Action, move: Data, session: LiveSession) -> Data:
+    return forms.arguments(action, move["values"], _sheets(session), session.rules)
+
+
+def _follow_ups(session: LiveSession, roll: Roll | None) -> tuple[Action, ...]:
+    if not roll:
+        return ()
+    own = sheets_in(kept_of(roll))
+    return session.rules.follow_ups(roll, [one for one in _sheets(session) if one.id in own])
 
 
 def adopt(session: str, name: str) -> Data:
@@ -116,7 +143,7 @@ def adopt(session: str, name: str) -> Data:
     def moved(kept: Environment) -> Environment:
         return evolve(kept, rules=tuple(one if _exists(one) else PurePath(one).name for one in kept.rules))
 
-    return {"session": session_format.dump(Session(state.changed(moved)).state), "rolls": []}
+    return {"session": session_format.dump(LiveSession(state.changed(moved)).state), "rolls": []}
 
 
 def _exists(target: str) -> bool:
@@ -125,37 +152,47 @@ def _exists(target: str) -> bool:
     return False
 
 
-def opened(game: str, saved: Data | None) -> tuple[Session, list[Data]]:
+def opened(game: str, saved: Data | None) -> tuple[LiveSession, list[Data]]:
     state = session_format.load(saved["session"]) if saved else new_state([game])
-    return Session(state, more_dice=_RealDice(None, DEFAULT_LIMITS)), saved["rolls"] if saved else []
+    return LiveSession(state, more_dice=_RealDice(None, DEFAULT_LIMITS)), saved["rolls"] if saved else []
 
 
-def _rules(session: Session) -> Rules:
-    return Rules(session.scope, DEFAULT_LIMITS, {})
+def _is_last(roll: Roll, session: LiveSession) -> bool:
+    return result_of(roll) is closed(session.kept.values.get("last"))
 
 
-def _is_last(roll: Roll, session: Session) -> bool:
-    return result_of(roll) is session.kept.values.get("last")
-
-
-def _latest(session: Session, rolls: Sequence[Data]) -> Roll | None:
+def _latest(session: LiveSession, rolls: Sequence[Data]) -> Roll | None:
     """The roll that lies on the table, unless `last` has since been set in some other way."""
     standing = [one for one in rolls if not session.state.log.at(one["logged"]).is_undone]
-    roll = Roll.from_json(standing[-1]["roll"]) if standing else None
-    return roll if roll and brief(result_of(roll)) == brief(session.kept.values.get("last", "")) else None
+    roll = with_steps(Roll.from_json(standing[-1]["roll"]), session.rules) if standing else None
+    return (
+        roll
+        if roll and brief(result_of(roll)) == brief(closed(session.kept.values.get("last", "")))
+        else None
+    )
 
 
-def _action(session: Session, rolls: Sequence[Data], move: Data) -> Action:
-    rules, roll = _rules(session), _latest(session, rolls)
-    offered = (rules.follow_ups(roll) if roll else ()) if move["follows"] else rules.main_rolls
+def _action(session: LiveSession, rolls: Sequence[Data], move: Data) -> Action:
+    offered = _follow_ups(session, _latest(session, rolls)) if move["follows"] else session.rules.main_rolls
     for action in offered:
         if action.name == move["action"]:
             return action
     raise error(f"{move['action']} is not on offer any more")
 
 
-def _form(action: Action, start: Data) -> Data:
-    parameters = [asdict(one) | {"start": start.get(one.name)} for one in action.parameters]
+def _form(action: Action, start: Data, session: LiveSession) -> Data | None:
+    """None if it needs a sheet that nobody keeps."""
+    parameters, kept = [], _sheets(session)
+    for one in action.parameters:
+        if not forms.is_picked(one):
+            parameters.append(asdict(one) | {"start": start.get(one.name)})
+        elif names := tuple(forms.picks(one, kept, session.rules)):
+            usual = names[0] if forms.fills_itself(action, one) else None
+            parameters.append(
+                asdict(evolve(one, type="choice", choices=names, default=usual)) | {"start": None}
+            )
+        elif one.required:
+            return None
     return {"name": action.name, "label": action.label, "help": action.help, "parameters": parameters}
 
 
@@ -163,6 +200,13 @@ def _leaves(path: str, value: Any) -> Iterator[Data]:
     if isinstance(value, Mapping):
         for name, inner in value.items():
             yield from _leaves(f"{path}.{name}", inner)
+    elif isinstance(value, tuple) and value and all(isinstance(one, Sheet) for one in value):
+        for one in value:
+            yield from (
+                leaf
+                for leaf in _leaves(f"{path}.{as_name(one.name)}", one)
+                if not leaf["path"].endswith(".name")
+            )
     else:
         is_small = type(value) is int and abs(value) < 2**53
         yield {"path": path, "text": printable(brief(value)), "number": value if is_small else None}

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from ...ir.operations import Choose, ChooseDice, Node, Selector, constant
-from ...ir.primitives import BETWEEN, SPELLED, SUBTRACT
+from ...diagnostics import Span
+from ...ir.operations import Choose, ChooseDice, Node, constant
+from ...ir.primitives import BETWEEN, OPTION, SPELLED, SUBTRACT
 from ...values import EVERY_FACE, Faces
 from ..emit import branches, convert
-from ..emit.typed_values import NOWHERE, UNKNOWN, Basic, Fields, Items, Pool, Ratio, Scalar, Unknown, Value
+from ..emit.context import Context
+from ..emit.typed_values import (
+    NOWHERE,
+    UNKNOWN,
+    Basic,
+    Fields,
+    Items,
+    Pool,
+    Ratio,
+    Scalar,
+    SheetRef,
+    Unknown,
+    Value,
+)
 from .entry import Usage, entry, some_of
-
-_OPTION = Selector("option", lambda place: place, is_quick=True)
 
 
 def _choose(use: Usage) -> Value:
@@ -33,30 +45,37 @@ def _choose(use: Usage) -> Value:
     if "count" in given:
         hint = 'options go in one list, as in choose([true, false]); for a question, write ask = "…"'
         return context.fail(given["count"][1], "only dice can be chosen several at a time", hint)
+    return chosen(context, use.span, Choose(), words, options, span)
+
+
+def chosen(context: Context, at: Span, op: Choose, words: Node, options: Value, span: Span) -> Value:
+    """One of a range or a list."""
     if isinstance(options, Scalar) and options.type is Basic.FACES:
-        return Scalar(use.emit(Choose(), words, options.node, shown=True), Basic.INT)
+        return Scalar(context.emit(at, op, words, options.node, shown=True), Basic.INT)
     if not isinstance(options, Items) or not options.items:
         hint = "write choose([false, true]), choose(1..6), a choice's name, or dice"
         return context.fail(span, "there is nothing here to choose among", hint)
-    labels = [_label(use, item, place) for place, item in enumerate(options.items, 1)]
+    labels = [_label(context, at, item, place) for place, item in enumerate(options.items, 1)]
     places = constant(Faces.between(0, len(labels) - 1))
     if options.length:
-        last = use.emit(SUBTRACT, options.length, constant(1))
-        places = use.emit(BETWEEN, constant(0), last)
-    selector = use.emit(_OPTION, use.emit(Choose(), words, places, *labels, shown=True))
+        last = context.emit(at, SUBTRACT, options.length, constant(1))
+        places = context.emit(at, BETWEEN, constant(0), last)
+    selector = context.emit(at, OPTION, context.emit(at, op, words, places, *labels, shown=True))
     arms = [
         branches.Arm(context.arm(selector, place), item, span) for place, item in enumerate(options.items)
     ]
-    return branches.merge(context, use.span, selector, arms)
+    return branches.merge(context, at, selector, arms)
 
 
-def _label(use: Usage, option: Value, place: int) -> Node:
+def _label(context: Context, at: Span, option: Value, place: int) -> Node:
     if isinstance(option, Scalar):
         return option.node
+    if isinstance(option, SheetRef):
+        return convert.sheet_name(context, option, at)
     if isinstance(option, Ratio):
-        return use.emit(SPELLED, option.numerator, option.denominator)
+        return context.emit(at, SPELLED, option.numerator, option.denominator)
     if isinstance(option, Pool) and not any(kind.is_symbolic for kind in option.kinds):
-        return convert.total(use.context, option, use.span)
+        return convert.total(context, option, at)
     return NOWHERE if isinstance(option, Unknown) else constant(f"option {place}")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from functools import partial, reduce
 from itertools import compress
 from typing import Any
@@ -10,7 +11,7 @@ from ...ir.operations import Compute, EachDie, Fold, Keep, Score, constant
 from ...ir.primitives import ADD, COUNT, LARGEST_SET, NUMBERED, TOTAL
 from ...values import RESULT, Die, Faces
 from ..emit import convert
-from ..emit.typed_values import ANY_KIND, Basic, Items, Scalar, Value
+from ..emit.typed_values import ANY_KIND, Basic, Items, Scalar, SheetRef, Value
 from .entry import Usage, entry, reading
 
 _ONE_IF = Compute("count", int, bound=lambda _: 1, is_quick=True)
@@ -73,6 +74,12 @@ def _longest_run(use: Usage) -> Value:
 def _count(use: Usage) -> Value:
     value, span = use.arguments["pool"]
     items = value.items if isinstance(value, Items) else (value,)
+    if (
+        isinstance(value, Items)
+        and "faces" not in use.arguments
+        and any(isinstance(i, SheetRef) for i in items)
+    ):
+        return Scalar(value.length or constant(len(items)), Basic.INT)
     is_slip = isinstance(value, Scalar) and value.of_total
     if (
         "faces" not in use.arguments
@@ -89,6 +96,12 @@ def _count(use: Usage) -> Value:
 
 
 def _total(use: Usage) -> Value:
+    value, span = use.arguments["pool"]
+    if isinstance(value, Items) and any(isinstance(item, Scalar) for item in value.items):
+        # A list that may be short is padded with 0.
+        numbers = [convert.number(use.context, item, span) for item in value.items]
+        with use.context.untold() if value.length else nullcontext():
+            return Scalar(reduce(partial(use.emit, ADD), numbers), Basic.INT)
     return Scalar(convert.total(use.context, use.pool(), use.span), Basic.INT)
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import partial, reduce
 
-from ...ir.operations import Compute
-from ...ir.primitives import ABS, DIVIDE, DIVIDE_UP, MAX, MIN
+from ...ir.operations import Compute, Node
+from ...ir.primitives import ABS, DIVIDE, DIVIDE_UP, MAX, MIN, OPERATORS
 from ...names import fold
-from ..emit import branches, ratios
+from ...values import Choice
+from ..emit import branches, convert, ratios
 from ..emit.typed_values import NOWHERE, Basic, Fields, Partial, Ratio, Scalar, Unknown, Value
 from .entry import Usage, entry
 
@@ -46,6 +47,17 @@ def _extreme(op: Compute, instead: str, use: Usage) -> Value:
         hint = f"for the {instead} die of a pool, write {instead}(…)"
         use.context.fail(use.span, f"{use.name} takes two or more numbers", hint)
         return Scalar(NOWHERE, Basic.INT)
+    first = next(iter(use.arguments.values()))[0]
+    if isinstance(first, Scalar) and isinstance(choice := first.type, Choice):
+
+        def better(a: Node, b: Node) -> Node:
+            is_first = use.emit(OPERATORS[">=" if op is MAX else "<="], a, b)
+            return use.context.select(use.span, use.context.selector(use.span, is_first), [a, b])
+
+        return Scalar(
+            reduce(better, [convert.option(use.context, *one, choice) for one in use.arguments.values()]),
+            choice,
+        )
     if _has_ratio(use):
         return reduce(partial(ratios.calculated, use.context, use.span, op), _exact(use))
     return Scalar(reduce(partial(use.emit, op), list(map(use.number, use.arguments))), Basic.INT)

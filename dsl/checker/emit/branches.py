@@ -1,24 +1,28 @@
-"""Make one value of the branches of an `if` or the rows of a table."""
+"""Make one value of the branches of an `if` or the rows of a table, and one state of the sheets."""
 
 from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
 
 from attrs import frozen
 
 from ...diagnostics import Span
-from ...ir.operations import Node, constant
+from ...ir.operations import Compute, Node, constant
 from ...values import Choice, Kind
 from . import convert, ratios
-from .context import Context, Reach, Run
+from .context import Checking, Context, Reach, Run
 from .typed_values import (
     NOWHERE,
     UNKNOWN,
     Basic,
+    Cell,
     Fields,
     Items,
     Partial,
     Pool,
     Ratio,
     Scalar,
+    SheetRef,
     Type,
     Unknown,
     Value,
@@ -35,6 +39,58 @@ class Arm:
 
     def giving(self, value: Value) -> Arm:
         return Arm(self.context, value, self.span)
+
+
+class Fork:
+    """The branches of one selector. Each starts from the sheets as they were before the first."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._before = context, context.run.cells
+        self._ends: list[tuple[Arm, Mapping[Cell, Value]]] = []
+
+    def add(self, inside: Context, value: Value, span: Span) -> None:
+        self._ends.append((Arm(inside, value, span), inside.run.cells))
+        inside.run.cells = self._before
+
+    def joined(self, span: Span, selector: Node) -> Value:
+        context, states = self._context, [cells for _, cells in self._ends]
+        if (taken := selector.known(int)) is not None:
+            context.run.cells = states[taken]
+        elif any(cells is not self._before for cells in states):
+            every = {cell: value for cells in states for cell, value in cells.items()}
+            context.spend(len(every) * len(states) // 8, span)
+            for cell, model in every.items():
+                first = cell[0].entries.get(cell[1]) or blank(model)
+                arms = [arm.giving(cells.get(cell, first)) for arm, cells in self._ends]
+                if any(arm.value is not model for arm in arms):
+                    every[cell] = merge(context, span, selector, arms)
+            context.run.cells = every
+        return merge(context, span, selector, [arm for arm, _ in self._ends])
+
+
+Case = Callable[[Context], Checking[Value]]
+
+
+def forked(context: Context, span: Span, selector: Node, cases: Sequence[Case]) -> Checking[Value]:
+    fork = Fork(context)
+    for index, case in enumerate(cases):
+        inside = context.arm(selector, index)
+        fork.add(inside, (yield from case(inside)), span)
+    return fork.joined(span, selector)
+
+
+def either(context: Context, span: Span, holds: Node, case: Case, otherwise: Value) -> Checking[Value]:
+    """Where the test is known, the two need not be of one type."""
+    if holds.known(bool):
+        return (yield from case(context))
+    fork, selector = Fork(context), context.selector(span, holds)
+    inside = context.arm(selector, 0)
+    value = yield from case(inside)
+    if holds.is_constant:
+        return otherwise
+    fork.add(inside, value, span)
+    fork.add(context.arm(selector, 1), otherwise, span)
+    return fork.joined(span, selector)
 
 
 def merge(context: Context, span: Span, selector: Node, arms: list[Arm]) -> Value:
@@ -54,11 +110,17 @@ def merge(context: Context, span: Span, selector: Node, arms: list[Arm]) -> Valu
     if len(records := [value for value in values if isinstance(value, Fields)]) == len(arms):
         return _records(context, span, selector, arms, records)
     if len(lists := [value for value in values if isinstance(value, Items)]) == len(arms):
-        return _lists(context, span, selector, arms, lists)
+        with context.untold():
+            return _lists(context, span, selector, arms, lists)
+    sheets = [value for value in values if isinstance(value, SheetRef)]
+    if len(sheets) == len(arms) and len({sheet.type for sheet in sheets}) == 1:
+        return sheets[taken] if taken is not None else _sheets(context, span, selector, arms, sheets)
     if Ratio in map(type, values) and all(_own_type(arm.value) is Basic.INT for arm in known):
         exact = [(arm.context, ratios.exact(arm.context, arm.value, arm.span)) for arm in arms]
         return ratios.selected(context, span, selector, exact)
-    if not known or (len(known) < len(arms) and max(len(dice), len(records), len(lists)) == len(known)):
+    if not known or (
+        len(known) < len(arms) and max(len(dice), len(records), len(lists), len(sheets)) == len(known)
+    ):
         return UNKNOWN
     shared = _own_type(known[0].value)
     for arm in known[1:]:
@@ -122,6 +184,29 @@ def _pools(context: Context, span: Span, selector: Node, arms: list[Pool]) -> Po
     return Pool(node, kinds, modifier, next((arm.modifier_site for arm in arms if arm.has_modifier), None))
 
 
+def _sheets(
+    context: Context, span: Span, selector: Node, arms: list[Arm], sheets: list[SheetRef]
+) -> SheetRef:
+    wider = SheetRef(sheets[0].type, tuple(dict.fromkeys(one for sheet in sheets for one in sheet.among)))
+    places = [placed(arm.context, span, sheet, wider).place for arm, sheet in zip(arms, sheets, strict=True)]
+    return SheetRef(wider.type, wider.among, context.select(span, selector, places))
+
+
+def placed(context: Context, span: Span, sheet: SheetRef, wider: SheetRef) -> SheetRef:
+    """The same sheet, by its place among more."""
+    places = [wider.among.index(one) for one in sheet.among]
+    if sheet.known or places == list(range(len(places))):
+        return SheetRef(wider.type, wider.among, constant(places[0]) if sheet.known else sheet.place)
+    renumbered = Compute("sheet", places.__getitem__, lambda _: len(wider.among), is_quick=True)
+    return SheetRef(wider.type, wider.among, context.emit(span, renumbered, sheet.place))
+
+
+def compared(context: Context, span: Span, op: Compute, first: SheetRef, second: SheetRef) -> Node:
+    """Two are equal if they are the same character."""
+    both = SheetRef(first.type, tuple(dict.fromkeys(first.among + second.among)))
+    return context.emit(span, op, *(placed(context, span, one, both).place for one in (first, second)))
+
+
 def _records(context: Context, span: Span, selector: Node, arms: list[Arm], records: list[Fields]) -> Value:
     names = {key: name for record in reversed(records) for key, (name, _) in record.fields.items()}
     context.spend(len(names) * len(arms) // 8, span)
@@ -137,7 +222,7 @@ def _records(context: Context, span: Span, selector: Node, arms: list[Arm], reco
             fields[key] = names[key], _partial(context, span, selector, arms, column)
         elif own := column[taken]:
             fields[key] = names[key], own
-    if not set(records[0].fields).intersection(*(record.fields for record in records)):
+    if names and not set(records[0].fields).intersection(*(record.fields for record in records)):
         message = "these branches give records with no field in common"
         return context.fail(span, message, "give each the same fields")
     return Fields(fields)

@@ -6,7 +6,8 @@ a stack of their own (see checker/expressions.py), so deep programs never meet P
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,15 +20,30 @@ from ...ir.results import Wording
 from ...ir.sites import Frame, Site
 from ...library.ruleset import Scope, Symbol
 from ...limits import Limits, most_operations
+from ...play import History, OpenRoll
 from ...syntax import tree
 from ...values import Datum
 from .locals import Locals
-from .typed_values import NOWHERE, UNKNOWN, ZERO, Absent, LocalKind, Pool, Ratio, Scalar, Unknown, Value
+from .typed_values import (
+    NOWHERE,
+    UNKNOWN,
+    ZERO,
+    Absent,
+    Cell,
+    Instance,
+    LocalKind,
+    Pool,
+    Ratio,
+    Scalar,
+    Unknown,
+    Value,
+)
 
 T = TypeVar("T")
 Checking = Generator[tuple[tree.Expr, "Context"], Value, T]
 
 _MOST_MISTAKES = 100
+_NO_RULES = Scope(())
 
 
 class Reach(IntEnum):
@@ -68,18 +84,71 @@ class Goals:
 
 
 @define(eq=False, repr=False, slots=False)
+class Directive:
+    """`taking push`, or with `is_once` the call `push(…)` around a roll. `site` is where it is written."""
+
+    step: tree.Name
+    arguments: tuple[tree.Argument, ...]
+    condition: tree.Expr | None
+    site: Context
+    is_once: bool = False
+    is_used: bool = False
+    # The steps of its roll, and one around it that was met before its own.
+    known: list[str] = Factory(list)
+    comes_before: tree.Name | None = None
+
+
+class Earlier(NamedTuple):
+    """An earlier roll with steps. `again` writes its text out once more."""
+
+    roll: OpenRoll
+    again: Callable[[Context], Value]
+
+
+@define(eq=False, repr=False, slots=False)
+class StepState:
+    """Steps that no directive takes are left out, unless they `are_offered`. `met` has the names of all.
+
+    `earlier` has the outside rolls by their values, and `resumed` the one that goes on, from its `past`.
+    `origins` says for a call that only takes a step whose result it gives.
+    """
+
+    are_offered: bool = False
+    directives: tuple[Directive, ...] = ()
+    met: dict[str, None] = Factory(dict)
+    earlier: dict[Local, Earlier] = Factory(dict)
+    resumed: OpenRoll | None = None
+    is_going_on: bool = False
+    past: History | None = None
+    origins: dict[tree.Expr, tree.Expr | str] = Factory(dict)
+    # For a field that only a step sets: whether the step was taken.
+    shown: dict[Value, Node] = Factory(dict)
+
+
+@define(eq=False, repr=False, slots=False)
 class Run:
     """What one check of an expression or a file has gathered.
 
     A file's rules are checked on their own (`generic`): each is then written out only once for
     each set of argument types, `known` keeps the result and its size, and `reused` counts the
     operations that this saved.
+
+    `cells` has what the entries of sheets have become. It is replaced at each change, so that a branch can
+    start from an earlier one. `effects` counts the lines that could change something.
     """
 
     limits: Limits
     generic: bool = False
     observe: Callable[[tree.Expr, Value, Context], None] | None = None
     problems: dict[Diagnostic, None] = Factory(dict)
+    root: Scope = _NO_RULES
+    cells: Mapping[Cell, Value] = Factory(dict)
+    members: set[Instance] = Factory(set)
+    effects: int = 0
+    # The sheet that dice are being made for, and the outside names that the text changes.
+    owner: Instance | None = None
+    reassigned: list[str] = Factory(list)
+    steps: StepState = Factory(StepState)
     operations: int = 0
     reused: int = 0
     doomed: bool = False
@@ -121,6 +190,34 @@ class Context:
     def is_generic(self) -> bool:
         return self.run.generic and not self.settling
 
+    def find(self, key: str) -> list[Symbol]:
+        """What a declared name means here, under the house rules."""
+        found, replaced = self.scope.find(key), self.run.root.house_rules
+        return list(dict.fromkeys(replaced.get(one, one) for one in found)) if replaced else found
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Gives a function that forgets what has been checked since, for a second try."""
+        run, around, outer = self.run, [self], self
+        while outer.outer:
+            around.append(outer := outer.outer)
+        sizes = [len(one.nodes) for one in around]
+        problems, waiting, cells = dict(run.problems), run.goals.waiting.copy(), run.cells
+
+        def roll_back() -> None:
+            run.problems, run.goals.waiting, run.cells = problems, waiting, cells
+            for one, size in zip(around, sizes, strict=True):
+                del one.nodes[size:]
+
+        return roll_back
+
+    def changed_since(self, before: Mapping[Cell, Value]) -> list[Cell]:
+        """Of the sheets that were there outside any body that has been checked since."""
+        cells = () if self.run.cells is before else self.run.cells.items()
+        return [cell for cell, now in cells if now is not before.get(cell) and cell[0].level <= self.level]
+
+    def having(self, names: dict[str, Local]) -> Context:
+        return self.seeing(self.scope, self.locals.new_child(names), self.frame)
+
     def site(self, span: Span) -> Site:
         return Site(span, self.frame)
 
@@ -146,7 +243,10 @@ class Context:
 
     def selector(self, span: Span, holds: Node) -> Node:
         """For two branches: 0 if the condition holds, else 1."""
-        return self.emit(span, primitives.if_arm(0), ZERO, holds)
+        selector = self.emit(span, primitives.if_arm(0), ZERO, holds)
+        if holds in self.run.wording.untold:
+            self.run.wording.untold.add(selector)
+        return selector
 
     def arm(self, selector: Node, index: int) -> Context:
         """The context of the branch that is taken when `selector` gives `index`."""
@@ -252,6 +352,13 @@ class Context:
         live = next((arm for arm in arms if arm is not NOWHERE), NOWHERE)
         op = ops.SelectPool() if live.is_pool else ops.Select()
         return self.emit(span, op, selector, *(live if arm is NOWHERE else arm for arm in arms))
+
+    @contextmanager
+    def untold(self) -> Iterator[None]:
+        """What is emitted meanwhile is left out of a roll's explanation."""
+        start = len(self.nodes)
+        yield
+        self.run.wording.untold.update(self.nodes[start:])
 
     def require(self, span: Span, holds: Node, message: str, help: str | None = None) -> None:
         self.emit(span, checks.require(help), holds, constant(message))

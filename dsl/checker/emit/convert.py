@@ -25,6 +25,7 @@ from .typed_values import (
     Pool,
     Ratio,
     Scalar,
+    SheetRef,
     Unknown,
     Value,
 )
@@ -32,10 +33,20 @@ from .typed_values import (
 
 def mismatch(context: Context, span: Span, value: Value, wanted: str, help: str | None = None) -> Node:
     if not isinstance(value, Unknown):
-        if isinstance(value, Fields):
+        if isinstance(value, Fields) and value.fields:
             help = f"pick one of its fields, as in .{value.names[-1]}: it has {listing(value.names)}"
         context.fail(span, f"{wanted} is needed here, but this is {typed_values.describe(value)}", help)
     return NOWHERE
+
+
+def within_limits(context: Context, value: Items | Fields, span: Span) -> Value:
+    """Names let a short text build a huge or deep list, which all later steps would have to walk."""
+    size, depth = value.extent
+    if depth > context.run.limits.nesting:
+        raise context.refuse(span, context.run.limits.too_deep())
+    if size > context.run.most_operations:
+        raise context.refuse(span, context.run.limits.too_long())
+    return value
 
 
 def number(context: Context, value: Value, span: Span) -> Node:
@@ -116,6 +127,12 @@ def option(context: Context, value: Value, span: Span, choice: Choice) -> Node:
     return mismatch(
         context, span, value, typed_values.describe(choice), f"write {listing(choice.values, 'or')}"
     )
+
+
+def sheet_name(context: Context, sheet: SheetRef, span: Span) -> Node:
+    names = [constant(one.identity.name) for one in sheet.among] or [NOWHERE]
+    selector = ZERO if sheet.known else context.emit(span, primitives.OPTION, sheet.place)
+    return context.select(span, selector, names)
 
 
 def read(context: Context, value: Value, span: Span) -> Value:
@@ -228,8 +245,20 @@ def without_modifier(context: Context, dice: Pool, span: Span, name: str) -> Poo
 
 
 def of_kind(context: Context, dice: Pool, kind: Kind, span: Span, shown: bool = False) -> Pool:
-    count = None if ANY_KIND in dice.kinds else dice.kinds.get(kind, 0)
-    return Pool(context.emit(span, primitives.OF, dice.node, constant(kind), shown=shown), {kind: count})
+    """Whichever sheets they were made for."""
+    owned = [one for one in dice.kinds if one.owner and one.unowned == kind]
+    is_bare = not owned or kind in dice.kinds or ANY_KIND in dice.kinds
+    return of_kinds(context, dice, [kind] * is_bare + owned, span, shown and not owned)
+
+
+def of_kinds(context: Context, dice: Pool, kinds: list[Kind], span: Span, shown: bool = False) -> Pool:
+    parts = []
+    for kind in kinds:
+        count = None if ANY_KIND in dice.kinds else dice.kinds.get(kind, 0)
+        parts.append(
+            Pool(context.emit(span, primitives.OF, dice.node, constant(kind), shown=shown), {kind: count})
+        )
+    return join(context, span, parts)
 
 
 def size(context: Context, dice: Pool, span: Span) -> Node:

@@ -24,6 +24,7 @@ from .typed_values import (
     Pool,
     Ratio,
     Scalar,
+    SheetRef,
     Unknown,
     Value,
     blank,
@@ -42,6 +43,8 @@ def form(value: Value) -> Hashable:
             return Ratio, value.denominator.known(int)
         case Pool():
             return frozenset(value.kinds.items()), value.has_modifier
+        case SheetRef():
+            return value.type, value.among
         case Partial():
             return Partial, form(value.value)
         case Items():
@@ -64,6 +67,8 @@ def rebuilt(context: Context, span: Span, model: Value, source: Source) -> Value
         case Pool():
             node = source(tuple(model.kinds))
             return evolve(model, node=node, modifier=source(None) if model.has_modifier else ZERO, shows=None)
+        case SheetRef():
+            return model if model.known else evolve(model, place=source(None))
         case Partial(value=inner):
             return Partial(inner if isinstance(inner, Unknown) else again(inner), source(None))
         case Items():
@@ -90,6 +95,8 @@ def fitted(context: Context, value: Value, model: Value, span: Span) -> Value:
     match value, model:
         case Pool(), Pool():
             return value
+        case SheetRef() as sheet, SheetRef() as among if set(sheet.among) <= set(among.among):
+            return branches.placed(context, span, sheet, among)
         case Items() as given, Items() as wider:
             padded = [*given.items, *map(blank, wider.items[len(given.items) :])]
             items = tuple(fitted(context, a, b, span) for a, b in zip(padded, wider.items, strict=False))
@@ -121,12 +128,14 @@ def of(value: Value, model: Value, name: str = "") -> Iterator[tuple[str, Node]]
         case Pool() as dice, Pool(has_modifier=has_modifier):
             yield name, dice.node
             yield from [(f"{name} +", dice.modifier)] * has_modifier
+        case SheetRef(place=place), SheetRef() as among:
+            yield from [("", place)] * (not among.known)
         case Partial(value=inner, is_there=is_there), Partial(value=like):
             yield from (("", node) for _, node in of(inner, like) if not isinstance(like, Unknown))
             yield "", is_there
         case Items() as given, Items() as wider:
-            for place, (item, like) in enumerate(zip(given.items, wider.items, strict=True), 1):
-                yield from of(item, like, f"{name} {place}")
+            for at, (item, like) in enumerate(zip(given.items, wider.items, strict=True), 1):
+                yield from of(item, like, f"{name} {at}")
             yield from [("", given.length)] if given.length and wider.length else []
         case Fields(fields=own), Fields(fields=wanted):
             for key, (spelling, like) in wanted.items():

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
+from itertools import count
 
 from attrs import Factory, evolve, field, frozen
 
 from ...diagnostics import Span
 from ...ir import operations as ops
 from ...ir.operations import Node, constant
+from ...ir.results import Identity
 from ...ir.sites import Site
+from ...library.ruleset import Symbol
+from ...names import with_article
+from ...syntax import tree
 from ...values import Choice, Faces, Kind, Option
 
 
@@ -124,7 +129,47 @@ class Partial:
     is_there: Node
 
 
-Value = Unknown | Scalar | Ratio | Pool | Items | Fields | Partial
+@frozen
+class SheetType:
+    # Typed rules get new symbols for each check, but keep their declarations.
+    symbol: Symbol = field(eq=lambda symbol: symbol.declaration)
+
+    @property
+    def declaration(self) -> tree.SheetDeclaration:
+        assert isinstance(self.symbol.declaration, tree.SheetDeclaration)
+        return self.symbol.declaration
+
+
+@frozen(eq=False)
+class Instance:
+    """One character, item or unit. Its fixed `entries` are as it began; `Run.cells` has all that came later.
+
+    `level` counts the bodies around the place where it was made.
+    """
+
+    identity: Identity
+    entries: Mapping[str, Value]
+    spellings: tuple[str, ...]
+    level: int
+    number: int = Factory(count().__next__)
+
+
+@frozen(eq=False)
+class SheetRef:
+    """The instance at that `place` among those that it may be. In a rule on its own, there are none."""
+
+    type: SheetType
+    among: tuple[Instance, ...] = ()
+    place: Node = NOWHERE
+
+    @property
+    def known(self) -> Instance | None:
+        return self.among[0] if len(self.among) == 1 else None
+
+
+Value = Unknown | Scalar | Ratio | Pool | Items | Fields | Partial | SheetRef
+# An entry of a sheet, by its folded name.
+Cell = tuple[Instance, str]
 
 SOME_RATIO = Ratio(NOWHERE, NOWHERE, NOWHERE)
 SOME_DICE = Pool(NOWHERE, {ANY_KIND: None})
@@ -147,6 +192,8 @@ class LocalKind:
 
 def called(value: Value, name: str) -> Value:
     """A fixed value gets a node for each place that reads it, as one number may go by many names."""
+    if not name:
+        return value
     if type(value) is Ratio and type(op := value.told.op) is ops.Constant:
         return evolve(value, told=Node(ops.Constant(op.value, value.told, name, op.is_of_dice)))
     if type(value) is not Scalar or type(op := value.node.op) is not ops.Constant:
@@ -168,6 +215,8 @@ def blank(model: Value) -> Value:
             return Ratio(ZERO, ONE, ZERO)
         case Pool():
             return Pool(constant(()), {})
+        case SheetRef() if model.among:
+            return SheetRef(model.type, model.among, ZERO)
         case Partial():
             return Partial(blank(model.value), constant(False))
         case Items():
@@ -187,6 +236,10 @@ def _extent(parts: Sequence[Value]) -> tuple[int, int]:
     return size, 1 + depth
 
 
+# What a block gives that only changes things.
+NOTHING = Fields({})
+
+
 def extent(value: Value) -> tuple[int, int]:
     return value.extent if isinstance(value, Items | Fields) else (1, 0)
 
@@ -201,6 +254,10 @@ def describe(value: Value | Type) -> str:
             return value.value
         case Choice():
             return f"a value of {value.name}"
+        case SheetRef():
+            return with_article(value.type.symbol.name.text)
+        case Fields() if not value.fields:
+            return "only a change, with no value"
     return "dice" if isinstance(value, Pool) else "a list" if isinstance(value, Items) else "a record"
 
 
@@ -213,6 +270,8 @@ def stand_in(value: Value) -> tuple[Value, Hashable]:
             return SOME_RATIO, Ratio
         case Pool():
             return SOME_DICE, Pool
+        case SheetRef():
+            return SheetRef(value.type), value.type
         case Partial():
             inner, key = stand_in(value.value)
             return Partial(inner, NOWHERE), (Partial, key)

@@ -15,6 +15,7 @@ _UNTIL = "repeat { face = total(d6) } until face == 6"
 _WHILE = "let left = 3; repeat while left > 0 { left = left - d2 }"
 _LOOPS = (
     "to roll several times, write repeat(6, 4d6kh3); for a table, odds (n)d6 for n = 1..10; "
+    "for each in a list, for it in party { … }; "
     f"to go on until something holds, {_UNTIL}"
 )
 _DRAW = "a deck is rolled like a die: after deck card { 1..13: 4 }, 5card draws five"
@@ -110,11 +111,8 @@ def _foreign(said: list[Token], rest: list[Token], before: Token, token: Token) 
         *[token] * (not said or (fold(token) == "for" and "in" in line)),
     ):
         if word.type == "NAME" and fold(word) in OUR_FORMS and (word is not before or _is_alone(said, token)):
-            message = (
-                "while goes after repeat"
-                if fold(word) == "while"
-                else f"{word} is not a word of this language"
-            )
+            misplaced = {"while": "while goes after repeat", "for": "for is not written like this"}
+            message = misplaced.get(fold(word), f"{word} is not a word of this language")
             return word, message, OUR_FORMS[fold(word)]
     if (
         is_asked

@@ -74,6 +74,11 @@ export function controls(
       select.onchange = () => set(listed[select.selectedIndex] ?? null);
       return row(select);
     }
+    if (type === "pool") {
+      const dice = h("input", { ...common, type: "text", value, required, autocapitalize: "off" });
+      dice.oninput = () => set(dice.value);
+      return row(dice);
+    }
     const input = h("input", {
       ...common,
       type: "number",

@@ -59,7 +59,7 @@ export type Value = number | boolean | string | null;
 export interface Parameter {
   name: string;
   help: string;
-  type: "int" | "bool" | "choice";
+  type: "int" | "bool" | "choice" | "pool";
   required: boolean;
   default: Value;
   /** What an example of the rule gives it. */
