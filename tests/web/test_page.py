@@ -164,7 +164,7 @@ def test_an_evening_on_a_phone(visitor, address, expect, violations, write):
     page.get_by_role("heading", name="Die 1").wait_for()
     assert violations(page) == []
     tap(page, 1, 3, 4)
-    page.get_by_role("button", name="Push success 31%, sixes ~0.3; costs ~1.2 Hope, ~0.2 gear").click()
+    page.get_by_role("button", name="Push success 31%; costs ~1.2 Hope, ~0.2 gear").click()
     tap(page, 6, 2)
     expect(page.get_by_role("img", name="d6 showing 6, rerolled, was 3")).to_be_visible()
     expect(page.get_by_role("img", name="d6 showing 1, locked").first).to_be_visible()

@@ -200,6 +200,13 @@ def test_a_sheet_brings_its_forms_and_pays_for_a_push():
     assert numbers(pushed) == (2, 0) and numbers(play(pushed, game="electric_state", line="undo")) == (4, 1)
 
 
+def test_a_roll_that_was_stored_without_steps_can_still_be_pushed():
+    stored = json.loads(Path(__file__).with_name("storage_format_1.json").read_text())
+    table = {"saved": json.loads(stored["dicewright/1/table/electric_state"])}
+    pushed = play(table, game="electric_state", dice=[6, 2], action="push", follows=True, values={})
+    assert ["hope_lost", "1"] in pushed["roll"]["fields"] and not pushed["followUps"]
+
+
 def test_real_dice_a_push_and_undo():
     roll = {"action": "attribute_roll", "follows": False, "values": {"attribute": 2, "gear": 1, "helpers": 0}}
     wanted = play(dice=[1, 3], **roll)["wanted"]

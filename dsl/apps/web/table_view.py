@@ -164,12 +164,9 @@ def _is_last(roll: Roll, session: LiveSession) -> bool:
 def _latest(session: LiveSession, rolls: Sequence[Data]) -> Roll | None:
     """The roll that lies on the table, unless `last` has since been set in some other way."""
     standing = [one for one in rolls if not session.state.log.at(one["logged"]).is_undone]
-    roll = with_steps(Roll.from_json(standing[-1]["roll"]), session.rules) if standing else None
-    return (
-        roll
-        if roll and brief(result_of(roll)) == brief(closed(session.kept.values.get("last", "")))
-        else None
-    )
+    roll = Roll.from_json(standing[-1]["roll"]) if standing else None
+    is_last = roll and brief(result_of(roll)) == brief(closed(session.kept.values.get("last", "")))
+    return with_steps(roll, session.rules) if roll and is_last else None
 
 
 def _action(session: LiveSession, rolls: Sequence[Data], move: Data) -> Action:
