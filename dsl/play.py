@@ -88,6 +88,11 @@ def closed(value: Any) -> Any:
     return value.result if isinstance(value, OpenRoll) else value
 
 
+def members_of(entry: Any) -> list[Sheet]:
+    """The sheets that an entry holds, alone or in a list."""
+    return [one for one in (entry if isinstance(entry, tuple) else [entry]) if isinstance(one, Sheet)]
+
+
 def sheets_in(value: Any) -> dict[str, Sheet]:
     """By id. Of two copies, the one that lies less deep counts, and one that a roll holds counts last."""
     found: dict[str, Sheet] = {}

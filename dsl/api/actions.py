@@ -64,34 +64,15 @@ class Action:
 
     def changes(self, /, *by_position: Any, **by_name: Any) -> tuple[Change, ...]:
         """What it may do to the numbers on sheets. Each `after` is a mean."""
-        from ..exact.engine import exact_odds
-
-        expr, scope, limits, values = parts_of(self.call(*by_position, **by_name))
-        program = continued(compile_tree(Figures(expr.span, expr, (), scope), scope, limits, values))
-        numbers = [
-            (one, before)
-            for one in program.changes
-            if isinstance(one.before, Node) and type(before := one.before.value) is int
-        ]
-        answers = (
-            exact_odds(program, [one.after for one, _ in numbers], Budget(limits.odds_work))
-            if numbers
-            else []
-        )
-        found = []
-        for (one, before), (weights, _) in zip(numbers, answers, strict=True):
-            mean = Fraction(sum(value * weight for value, weight in weights.items()), sum(weights.values()))
-            sheet = one.sheet
-            found += [
-                Change(sheet.name, one.entry, before, mean, sheet.id or hex(id(sheet)), one.is_member)
-            ] * (mean != before)
-        return tuple(found)
+        return _mean_changes(self.call(*by_position, **by_name))
 
     def preview(self, /, *by_position: Any, **by_name: Any) -> str:
         """Its odds and cost in a few words, as for a button: "success 42%; costs 1 luck"."""
-        odds, cost = self.odds(*by_position, **by_name), self.cost(*by_position, **by_name)
-        changes = sheet_text.mean_changes(self.changes(*by_position, **by_name))
-        return previews.preview(odds, None if changes else cost, changes)
+        roll = self.call(*by_position, **by_name)
+        odds = self._odds_of(self._figures("odds"), roll)
+        changes = sheet_text.mean_changes(_mean_changes(roll))
+        cost = None if changes else self._odds_of(self._figures("cost"), roll)
+        return previews.preview(odds, cost, changes)
 
     def _figures(self, which: str) -> tuple[Sequence[tree.Field], Scope]:
         return getattr(self._marked.mark, which), self._marked.ruleset
@@ -145,6 +126,30 @@ class _StepAction(Action):
             paid = marked.read(wanted, roll)
             wanted = [_less(field, paid[field.name.text]) for field in wanted]
         return wanted, marked.ruleset if marked else self._scope
+
+
+def _mean_changes(roll: Expression) -> tuple[Change, ...]:
+    from ..exact.engine import exact_odds
+
+    expr, scope, limits, values = parts_of(roll)
+    program = continued(compile_tree(Figures(expr.span, expr, (), scope), scope, limits, values))
+    numbers = [
+        (one, before)
+        for one in program.changes
+        if isinstance(one.before, Node) and type(before := one.before.value) is int
+    ]
+    if not numbers:
+        return ()
+    answers = exact_odds(program, [one.after for one, _ in numbers], Budget(limits.odds_work))
+    found = []
+    for (one, before), (weights, _) in zip(numbers, answers, strict=True):
+        mean = Fraction(sum(value * weight for value, weight in weights.items()), sum(weights.values()))
+        if mean != before:
+            sheet = one.sheet
+            found.append(
+                Change(sheet.name, one.entry, before, mean, sheet.id or hex(id(sheet)), one.is_member)
+            )
+    return tuple(found)
 
 
 def _headline(result: Any) -> str | None:
@@ -235,15 +240,19 @@ def follow_ups(
         raise error(
             f"this {shorten(one.name or one.kind)} is not the one that rolled, and would not pay", help=hint
         )
+    marked = _mark_on(made_by, marks)
     return (
-        *(_StepAction(offer, roll, now, mark_of(roll, marks, scope), scope, limits) for offer in offers),
+        *(_StepAction(offer, roll, now, marked, scope, limits) for offer in offers),
         *(Action(one, roll) for one in marks if made_by in one.after and one.is_on_offer(roll)),
     )
 
 
 def mark_of(roll: Roll, marks: Sequence[Marked], scope: Scope) -> Marked | None:
-    made_by = _rule_of(roll, scope)
-    return min((one for one in marks if one.symbol is made_by), key=lambda one: bool(one.after), default=None)
+    return _mark_on(_rule_of(roll, scope), marks)
+
+
+def _mark_on(rule: Symbol | None, marks: Sequence[Marked]) -> Marked | None:
+    return min((one for one in marks if one.symbol is rule), key=lambda one: bool(one.after), default=None)
 
 
 def _rule_of(roll: Roll, scope: Scope) -> Symbol | None:

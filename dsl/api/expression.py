@@ -16,7 +16,7 @@ from ..report.roll import Roll, Rollable
 from ..roller.choices import Waiting
 from ..roller.draws import Draws, Script, Supplied, generator
 from ..syntax import tree
-from .inputs import DiceArgument, Seed, chance_from, parse_part, source_of
+from .inputs import DiceArgument, Seed, chance_from, parse_part, scripted, source_of
 
 # Most rolls have no choice, and start sooner without these.
 if TYPE_CHECKING:
@@ -109,11 +109,7 @@ class Expression:
         """`past` are the draws of a roll that is taken up again."""
         if seed is not None and dice is not None:
             raise error("a roll takes a seed or scripted dice, not both")
-        faces: list[Any] = (
-            list(dice) if isinstance(dice, Iterable) else [] if dice is None or callable(dice) else [None]
-        )
-        if any(type(face) is not int for face in faces):
-            raise error("scripted dice are a list of whole numbers", help="write them like dice=[1, 3, 6]")
+        faces = [] if dice is None or callable(dice) else scripted(dice)
         chance = chance_from(seed) if dice is None else None
         if chance:
             # A seed gives the same dice whether or not the roll stopped on the way.

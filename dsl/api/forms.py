@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..diagnostics import error, shorten
 from ..names import as_name, did_you_mean, fold, listing, with_article
-from ..play import SourceText
+from ..play import SourceText, members_of, sheets_in
+from ..report.roll import Roll, kept_of
 from ..values import Sheet
 from .actions import Action
 from .introspection import ParameterInfo
@@ -20,6 +21,12 @@ def kind_of(sheet: Sheet, rules: Rules) -> str | None:
     return next((one for one in rules.sheets if fold(one) in map(fold, names)), None)
 
 
+def follow_ups(roll: Roll, kept: Sequence[Sheet], rules: Rules) -> tuple[Action, ...]:
+    """Only the roll's own sheets count, as a player may have made another of the same name since."""
+    own = sheets_in(kept_of(roll))
+    return rules.follow_ups(roll, [one for one in kept if one.id in own])
+
+
 def is_picked(parameter: ParameterInfo) -> bool:
     return bool(parameter.sheet or parameter.owner)
 
@@ -29,7 +36,7 @@ def picks(parameter: ParameterInfo, sheets: Sequence[Sheet], rules: Rules) -> di
     if not parameter.owner:
         return _by_name([one for one in sheets if kind_of(one, rules) == parameter.sheet])
     if parameter.sheet:
-        members = (one for sheet in sheets for one in _members(sheet))
+        members = (one for sheet in sheets for value in sheet.values() for one in members_of(value))
         return _by_name([one for one in members if kind_of(one, rules) == parameter.sheet])
     return {
         entry.name: sheet[entry.name]
@@ -41,11 +48,6 @@ def picks(parameter: ParameterInfo, sheets: Sequence[Sheet], rules: Rules) -> di
 
 def _type(parameter: ParameterInfo) -> tuple[Any, ...]:
     return parameter.type, parameter.minimum, parameter.maximum, parameter.choices
-
-
-def _members(sheet: Sheet) -> Iterator[Sheet]:
-    for value in sheet.values():
-        yield from (one for one in (value if isinstance(value, tuple) else [value]) if isinstance(one, Sheet))
 
 
 def _by_name(sheets: Sequence[Sheet]) -> dict[str, Sheet]:

@@ -79,3 +79,15 @@ def chance_from(seed: Seed) -> Callable[[], float]:
     if not isinstance(seed, int | str | None):
         raise error(f"a seed is a whole number or text, not {type(seed).__name__}")
     return generator(seed)
+
+
+def scripted(dice: object) -> list[int]:
+    faces: list[Any] = list(dice) if isinstance(dice, Iterable) else [None]
+    if any(type(face) is not int for face in faces):
+        raise error("scripted dice are a list of whole numbers", help="write them like dice=[1, 3, 6]")
+    return faces
+
+
+def check_limits(limits: object) -> None:
+    if not isinstance(limits, Limits | None):
+        raise error(f"limits are a dicewright.Limits, not {type(limits).__name__}")

@@ -20,7 +20,7 @@ from ..roller.trace import Step, TracedDie
 from ..upgrade import upgraded
 from ..values import Sheet
 from .expression import Expression, program_of, replayed, toward
-from .inputs import DiceArgument, Seed, parse, results
+from .inputs import DiceArgument, Seed, check_limits, parse, results
 
 # What a plain roll does without is imported where it is used, which keeps start-up short.
 if TYPE_CHECKING:
@@ -228,8 +228,7 @@ def scope_of(rules: Rules) -> Scope:
 
 def load(rules: RulesArgument = None, *, limits: Limits | None = None) -> Rules:
     """Read and check rulesets: a path or a shipped name, or a list of them. None means the default games."""
-    if not isinstance(limits, Limits | None):
-        raise error(f"limits are a dicewright.Limits, not {type(limits).__name__}")
+    check_limits(limits)
     if rules is None or isinstance(rules, Rules):
         loaded = rules or _default()
         return loaded if limits is None else _with_limits(loaded, limits)

@@ -8,15 +8,14 @@ from ..checker.loader import Loader
 from ..diagnostics import Diagnostic, DiceError, error
 from ..limits import DEFAULT_LIMITS, Limits
 from .checking import checked
-from .inputs import source_of
+from .inputs import check_limits, source_of
 from .rules import Rules
 
 
 def _loader(text: str, name: str, limits: Limits | None) -> tuple[Loader, Path]:
     if not isinstance(name, str) or not name.isidentifier():
         raise error("the name of a ruleset is one word")
-    if not isinstance(limits, Limits | None):
-        raise error(f"limits are a dicewright.Limits, not {type(limits).__name__}")
+    check_limits(limits)
     path = Path(f"{name}.dice")
     return Loader(limits or DEFAULT_LIMITS, {path.resolve(): source_of(text).text}, reads_files=False), path
 

@@ -17,11 +17,7 @@ def summed(context: Context, change: tree.Assignment, old: Value, by: Value) -> 
     """What `+=` or `-=` makes of a value. A list gains or loses members."""
     span = change.value.span
     if not isinstance(old, Items):
-        left, right = (
-            tree.Name(at, at.brief * isinstance(written, tree.Name | tree.Access), key)
-            for written, key in ((change.target, " old"), (change.value, " by"))
-            for at in [written.span]
-        )
+        left, right = _standing_for(change.target, " old"), _standing_for(change.value, " by")
         total = tree.Sum(change.span, left, (tree.Term(change.span, change.operator, right),))
         return (yield total, context.having({left.key: old, right.key: by}))
     if isinstance(by, Items) and by.length and not context.is_generic:
@@ -40,6 +36,12 @@ def summed(context: Context, change: tree.Assignment, old: Value, by: Value) -> 
                 span, f"only a sheet can be taken out of a list, and this is {describe(item)}"
             )
     return old
+
+
+def _standing_for(written: tree.Expr, key: str) -> tree.Name:
+    """Only what was written as a name has one in the explanation."""
+    is_named = isinstance(written, tree.Name | tree.Access)
+    return tree.Name(written.span, written.span.brief if is_named else "", key)
 
 
 def entry(context: Context, sheet: SheetRef, name: tree.Name, change: tree.Assignment) -> Checking[Value]:

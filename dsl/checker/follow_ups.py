@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from ..library.ruleset import Scope, Symbol
 from ..limits import DEFAULT_LIMITS
 from ..syntax import tree
@@ -23,27 +25,32 @@ def is_followed(expr: tree.Expr, scope: Scope) -> bool:
     """False only for a call of a rule whose file marks its rolls, and that no follow-up comes after."""
     if not (rule := called_by(expr, scope)) or not rule.ruleset.marks:
         return True
-    marks = ((mark, ruleset) for ruleset in scope.mentioning(rule.name.key) for mark in ruleset.marks)
-    return any(rule in meant(name, ruleset, scope) for mark, ruleset in marks for name in mark.after)
+    return _is_named(rule, scope, lambda mark: mark.after)
 
 
 def is_marked(expr: tree.Expr, scope: Scope) -> bool:
     """Whether it calls a main roll or a follow-up, which is a roll at the table even if it draws no dice."""
     if not (rule := called_by(expr, scope)):
         return False
-    marks = ((mark, ruleset) for ruleset in scope.mentioning(rule.name.key) for mark in ruleset.marks)
-    return any(rule in meant(mark.rule, ruleset, scope) for mark, ruleset in marks)
+    return _is_named(rule, scope, lambda mark: [mark.rule])
 
 
 def has_ending(expr: tree.Expr, scope: Scope) -> bool:
     """Whether a mark gives it an outcome to tell, or something that may follow."""
     if not (rule := called_by(expr, scope)):
         return False
-    marks = ((mark, ruleset) for ruleset in scope.mentioning(rule.name.key) for mark in ruleset.marks)
+    return _is_named(
+        rule, scope, lambda mark: (*mark.after, *[mark.rule] * bool(mark.shows or not mark.after))
+    )
+
+
+def _is_named(rule: Symbol, scope: Scope, names_of: Callable[[tree.Mark], Iterable[tree.Expr]]) -> bool:
+    """Whether one of those names of some mark means the rule."""
     return any(
         rule in meant(name, ruleset, scope)
-        for mark, ruleset in marks
-        for name in (*mark.after, *[mark.rule] * bool(mark.shows or not mark.after))
+        for ruleset in scope.mentioning(rule.name.key)
+        for mark in ruleset.marks
+        for name in names_of(mark)
     )
 
 

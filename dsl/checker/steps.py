@@ -120,9 +120,9 @@ def may(line: tree.May, block: Enclosing) -> Checking[None]:
         if step.name.key in (BEST, NONE) or keys.count(step.name.key) > 1:
             context.fail(step.name.span, f"{step.name.text} is taken as a name", "give this step another")
     times = yield from _times(context, line)
-    calls = _calls(context, line, times)
     for one in run.steps.directives:
         one.is_used |= one.step.key in keys
+    calls = _calls(context, line, times)
     goes_on = constant(times > 0)
     for turn in range(max(times, 1)):
         any_taken = constant(False)
@@ -175,8 +175,6 @@ def _calls(context: Context, line: tree.May, times: int) -> list[Directive]:
     """Those that take these steps, the innermost first."""
     around = [one for one in reversed(context.run.steps.directives) if one.is_once]
     calls = [one for one in around if one.step.key in (step.name.key for step in line.steps)]
-    for one in calls:
-        one.is_used = True
     for one in calls[times : times + 1] if context.reach is not Reach.NEVER else ():
         names = listing((step.name.text for step in line.steps), "or")
         one.site.fail(

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..names import label
-from ..play import Change
+from ..play import Change, members_of
 from ..values import Sheet, is_number, spell
 from . import figures
 
@@ -37,8 +37,7 @@ def _fact(name: str, value: Any) -> str:
 def rows(sheet: Sheet) -> Iterator[tuple[str, str]]:
     """Each member of a list has a row to itself."""
     for name, value in sheet.items():
-        members = [one for one in (value if isinstance(value, tuple) else [value]) if isinstance(one, Sheet)]
-        texts = [] if name == "name" else [*map(_member, members)] or [words(value)]
+        texts = [] if name == "name" else [*map(_member, members_of(value))] or [words(value)]
         yield from ((_spaced(name) * (not at), text) for at, text in enumerate(texts))
 
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from ...diagnostics import error
 from ...limits import Limits
+from ...names import fold
 from ...play import closed
 from ...report.roll import Roll
 from ...storage import session_format
 from ...values import Sheet, plain
 from ..answers import Answers
-from ..inputs import Seed, results, source_of
+from ..inputs import Seed, results, scripted, source_of
 from ..rules import Rules, RulesArgument, load, scope_of
 from ..waiting import WaitingRoll
 from . import session
@@ -38,15 +38,13 @@ class Session:
         self, line: str, *, dice: Iterable[int] | None = None
     ) -> tuple[Roll | WaitingRoll | Answers | str, ...]:
         """What the line has to show, in order. A line that fails changes nothing."""
-        draws = None if dice is None else list(dice)
-        if any(type(face) is not int for face in draws or ()):
-            raise error("scripted dice are a list of whole numbers", help="write them like dice=[1, 3, 6]")
+        draws = None if dice is None else scripted(dice)
         reply = self._session.run(source_of(line).text, draws)
         return (*reply.shown, *reply.hints)
 
     def keep(self, **values: Any) -> None:
         """Keep numbers, text, rolls or sheets under these names."""
-        self._session.take({name.lower(): value for name, value in results(values).items()})
+        self._session.take({fold(name): value for name, value in results(values).items()})
 
     @property
     def values(self) -> Mapping[str, Any]:

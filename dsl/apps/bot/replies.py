@@ -14,9 +14,8 @@ from ...api.waiting import WaitingRoll
 from ...diagnostics import DiceError, error, printable, shorten
 from ...limits import Limits
 from ...names import fold
-from ...play import sheets_in
 from ...report.markup import cut, length
-from ...report.roll import Roll, for_a_chat, kept_of
+from ...report.roll import Roll, for_a_chat
 from ...storage.bot_store import Blank, Button, Post, StoredButton
 from ...values import spell
 from . import characters, sizes, wording
@@ -70,8 +69,7 @@ class Replier:
         return self._posted(kept, _remarked(roll, earlier.remark), _small(f"{player}: {action.label}") + "\n")
 
     def _offered(self, kept: Characters, earlier: Roll, button: Button) -> Action:
-        own = sheets_in(kept_of(earlier))
-        for action in self.rules.follow_ups(earlier, [one for one in kept if one.id in own]):
+        for action in forms.follow_ups(earlier, kept, self.rules):
             if action.name == button.data["rule"]:
                 return action
         # A button in a store of format 1 names a follow-up, which may be a step with its label now.

@@ -20,8 +20,8 @@ from ...api.sessions.transaction import Reply, brief
 from ...diagnostics import Diagnostic, DiceError, error, printable
 from ...limits import DEFAULT_LIMITS
 from ...names import as_name
-from ...play import OpenRoll, closed, sheets_in
-from ...report.roll import Roll, kept_of, result_of
+from ...play import OpenRoll, closed
+from ...report.roll import Roll, result_of
 from ...roller.decks import DeckInPlay
 from ...roller.draws import Draws
 from ...storage import session_format
@@ -130,10 +130,7 @@ def _arguments(action: Action, move: Data, session: LiveSession) -> Data:
 
 
 def _follow_ups(session: LiveSession, roll: Roll | None) -> tuple[Action, ...]:
-    if not roll:
-        return ()
-    own = sheets_in(kept_of(roll))
-    return session.rules.follow_ups(roll, [one for one in _sheets(session) if one.id in own])
+    return forms.follow_ups(roll, _sheets(session), session.rules) if roll else ()
 
 
 def adopt(session: str, name: str) -> Data:
